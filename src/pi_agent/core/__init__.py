@@ -1,0 +1,1 @@
+"""The agent loop. Knows nothing of files, sessions or terminals."""
