@@ -1,0 +1,19 @@
+"""Public names that are imported on first use, so that importing a package costs nothing."""
+
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
+
+
+def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Callable[[str], object], list[str]]:
+    """A package's `__getattr__` and `__all__`, from the space-separated names that each submodule supplies."""
+    homes = {name: module for module, names in names_by_module.items() for name in names.split()}
+
+    def load(name: str) -> object:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        value = getattr(import_module(f"{package}.{homes[name]}"), name)
+        setattr(sys.modules[package], name, value)
+        return value
+
+    return load, sorted(homes)

@@ -1,0 +1,100 @@
+"""The way out to the network. httpx's exceptions become failures here and nowhere else."""
+
+import urllib.request
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Protocol
+
+import httpx
+
+from pi_ai.failure import Failure, FailureError
+from pi_ai.transport.pool import Pool, tls_context
+
+_MAX_REDIRECTS = 3
+
+
+class Interceptor(Protocol):
+    """Stands between a model call and the network, as a cassette does."""
+
+    @property
+    def offline(self) -> bool:
+        """Whether nothing will be forwarded. No credentials are looked up then, and retries do not wait."""
+
+    async def send(
+        self,
+        request: httpx.Request,
+        secrets: tuple[str, ...],
+        forward: Callable[[httpx.Request], Awaitable[httpx.Response]],
+    ) -> httpx.Response: ...
+
+
+interceptor: ContextVar[Interceptor | None] = ContextVar("interceptor", default=None)
+
+
+def is_offline() -> bool:
+    current = interceptor.get()
+    return current is not None and current.offline
+
+
+def open_http() -> httpx.AsyncClient:
+    """A client for one event loop. It honours the proxy and CA variables, and follows no redirect."""
+    if not urllib.request.getproxies().keys() & {"http", "https", "all"}:
+        return httpx.AsyncClient(transport=Pool(), timeout=30)
+    try:
+        return httpx.AsyncClient(verify=tls_context(), limits=httpx.Limits(max_connections=None), timeout=30)
+    except (ImportError, ValueError, httpx.InvalidURL) as error:  # The text may quote a URL with a password in it.
+        needs = "a SOCKS proxy needs the socksio package" if isinstance(error, ImportError) else "its URL is not valid"
+        message = f"The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used: {needs}."
+        raise FailureError(Failure(kind="network", message=message, should_retry=False)) from None
+
+
+async def send(http: httpx.AsyncClient, request: httpx.Request, secrets: tuple[str, ...]) -> httpx.Response:
+    """Send a model call, and give the response with its body unread."""
+
+    async def forward(request: httpx.Request) -> httpx.Response:
+        for _ in range(_MAX_REDIRECTS):
+            response = await _send_once(http, request)
+            moved = response.next_request
+            if moved is None or response.status_code not in (307, 308) or _origin(moved) != _origin(request):
+                return response  # Credentials never leave the origin that the user chose.
+            await response.aclose()
+            request = moved
+        return await _send_once(http, request)
+
+    current = interceptor.get()
+    return await (current.send(request, secrets, forward) if current else forward(request))
+
+
+def _origin(request: httpx.Request) -> tuple[str, bytes]:
+    return request.url.scheme, request.url.netloc
+
+
+async def _send_once(http: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:
+    """Servers close kept-alive connections at any moment. That is no fault of the request, so it is sent again."""
+    steps: list[str] = []
+
+    async def trace(step: str, _: object) -> None:
+        steps.append(step)
+
+    request.extensions["trace"] = trace
+    while True:
+        try:
+            return await http.send(request, stream=True, follow_redirects=False)
+        except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
+            if not steps or steps[0].startswith("connection."):  # It was a new one, or the transport does not say.
+                raise
+            steps.clear()
+
+
+def failure_of(error: httpx.RequestError | httpx.InvalidURL, provider: str, base_url: str) -> Failure:
+    place = f"{provider} at {base_url.partition('//')[2].partition('/')[0].rpartition('@')[2] or base_url!r}"
+    cause = str(error).rstrip(".") or type(error).__name__
+    if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol | httpx.LocalProtocolError):
+        return Failure(kind="invalid_request", message=f"Cannot send a request to {place}: {cause}.")
+    if isinstance(error, httpx.TimeoutException):
+        return Failure(kind="timeout", message=f"The connection to {place} timed out.")
+    if isinstance(error, httpx.ConnectError):
+        lasting = "CERTIFICATE_VERIFY_FAILED" in cause
+        message = f"Cannot connect to {place}: {cause}."
+        return Failure(kind="network", message=message, should_retry=False if lasting else None)
+    return Failure(kind="network", message=f"The connection to {place} broke before the reply ended: {cause}.")

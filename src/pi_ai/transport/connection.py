@@ -1,0 +1,123 @@
+"""One HTTP/1.1 connection: asyncio for the socket, llhttp for the parsing.
+
+All the body bytes that have arrived are handed over together, so a burst of small chunks costs one wake-up, and a
+lone chunk is never held back.
+"""
+
+import asyncio
+import re
+from typing import cast
+
+import httptools
+import httpx
+
+_MAX_HEAD_BYTES = 1 << 20
+_MAX_UNREAD_BYTES = 1 << 20  # Past this we stop reading, so a slow consumer slows the server down.
+_UNSAFE_IN_HEADER = re.compile(rb"[\0\r\n]")
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self) -> None:
+        self.closed = asyncio.get_running_loop().create_future()
+        self._parser = httptools.HttpResponseParser(self)
+        self._waiter: asyncio.Future[None] | None = None
+        self._error: httpx.TransportError | None = None
+        self._body: list[bytes] = []
+        self.on_body = self._body.append  # Called for each HTTP chunk, so it is not a method of ours.
+        self._unread_bytes = 0
+        self._complete = True
+        self._keep_alive = True
+        self.status = 0
+        self.headers: list[tuple[bytes, bytes]] = []
+
+    @property
+    def reusable(self) -> bool:
+        return self._complete and self._keep_alive and not self._socket.is_closing()
+
+    async def exchange(self, request: httpx.Request, timeout_s: float | None) -> None:
+        """Send the request, and wait for the status and the headers."""
+        for name, value in request.headers.raw:
+            if _UNSAFE_IN_HEADER.search(name + value):
+                raise httpx.LocalProtocolError(f"the header {name.decode()!r} holds a line break")
+        head = [b"%s %s HTTP/1.1" % (request.method.encode(), request.url.raw_path)]
+        head += [b"%s: %s" % pair for pair in request.headers.raw]
+        self._complete, self._unread_bytes, self.status, self.headers = False, 0, 0, []
+        self._body.clear()
+        self._socket.write(b"\r\n".join([*head, b"", await request.aread()]))
+        while not self.status:
+            await self._wait(timeout_s)
+
+    async def read(self, timeout_s: float | None) -> bytes:
+        """The body bytes that have arrived, waiting for some if need be. Empty at the end."""
+        while not self._body and not self._complete:
+            await self._wait(timeout_s)
+        data = b"".join(self._body)
+        self._body.clear()
+        self._unread_bytes = 0
+        self._socket.resume_reading()
+        return data
+
+    def close(self) -> None:
+        self._socket.abort()
+
+    async def _wait(self, timeout_s: float | None) -> None:
+        if self._error:
+            raise self._error
+        self._unread_bytes = 0 if self.status else self._unread_bytes
+        self._socket.resume_reading()
+        self._waiter = self.closed.get_loop().create_future()
+        try:
+            await (self._waiter if timeout_s is None else asyncio.wait_for(self._waiter, timeout_s))
+        except TimeoutError:
+            raise httpx.ReadTimeout("the server went silent") from None
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def _break_off(self, reason: str) -> None:
+        self._error = self._error or httpx.RemoteProtocolError(reason)
+        self.close()
+
+    # Called by asyncio.
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._socket = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        if self._complete:  # Nobody asked, so this cannot be the start of the next reply.
+            return self.close()
+        try:
+            self._parser.feed_data(data)
+        except (httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
+            self._break_off(f"the reply is not valid HTTP ({error})")
+        self._unread_bytes += len(data)
+        if not self.status and self._unread_bytes > _MAX_HEAD_BYTES:
+            self._break_off("the reply's headers are larger than 1 MB")
+        elif self._unread_bytes > _MAX_UNREAD_BYTES:
+            self._socket.pause_reading()
+        return self._wake()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        names = {name.lower() for name, _ in self.headers}
+        if self.status and not exc and not self._error and not names & {b"content-length", b"transfer-encoding"}:
+            self._complete = True  # With no length given, closing is how a server ends the body.
+        self._error = self._error or httpx.ReadError(str(exc or "the server closed the connection"))
+        self.closed.set_result(None)
+        self._wake()
+
+    # Called by the parser.
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if not self.status:  # Trailers come this way too.
+            self.headers.append((name, value))
+
+    def on_headers_complete(self) -> None:
+        if (status := self._parser.get_status_code()) >= 200:
+            self.status = status
+        else:
+            self.headers = []
+
+    def on_message_complete(self) -> None:
+        self._complete = self.status >= 200
+        self._keep_alive = self._parser.should_keep_alive()
