@@ -1,6 +1,7 @@
 """The two bases of everything that has a JSON form: Python names in code, Pi's names on the wire."""
 
 import time
+from typing import Any, Self
 
 import msgspec
 from pydantic import BaseModel, ConfigDict
@@ -34,6 +35,10 @@ class Event(msgspec.Struct, frozen=True, rename="camel"):
 
     Each subclass ends with a `type` field that holds Pi's name for the event.
     """
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return msgspec.structs.replace(self, **changes)
 
     def to_json(self) -> JsonObject:
         """This event in Pi's JSON shape, ready for `jsonio.dumps`."""

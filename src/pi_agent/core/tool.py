@@ -10,9 +10,10 @@ from typing import Any, Self
 
 import msgspec
 
+from pi_ai import jsonio
 from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
-from pi_ai.messages import TextContent, Tool, Usage, UserBlock, text_of
+from pi_ai.messages import ImageContent, TextContent, Tool, Usage, UserBlock, text_of
 
 
 class ToolError(PiError):
@@ -41,6 +42,13 @@ class ToolResult(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True
     @property
     def text(self) -> str:
         return text_of(self.content)
+
+    def checked(self) -> Self:
+        """Raises now, while it can still become an error result, if this could not be stored."""
+        if not all(isinstance(block, (TextContent, ImageContent)) for block in self.content):
+            raise TypeError("A tool's content must be a list of TextContent and ImageContent.")
+        jsonio.dumps([self.details, self.structured_content])
+        return self
 
 
 async def _no_other_tools(name: str, arguments: JsonObject) -> ToolResult:
