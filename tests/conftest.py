@@ -14,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _FOREIGN = re.compile(r"(?i).*(_KEY|_TOKEN|_PROXY)$|(AWS|AZURE|GOOGLE|GCLOUD|CLOUDFLARE|PI)_")
-_KEPT = {"PI_ORIGINAL", "PI_REAL_SERVER"}
+_KEPT = {"PI_ORIGINAL", "PI_REAL_SERVER", "PI_LOOPBACK_ONLY"}
 
 
 @pytest.fixture(autouse=True)

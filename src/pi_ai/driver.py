@@ -95,7 +95,7 @@ class Driver:
         if transport.is_offline():
             access = link.credentials.placeholder(self._model)
         else:
-            access = await link.credentials.access(self._model, self._options.get("api_key"), link.http)
+            access = await link.credentials.access(self._model, self._options.get("api_key"))
         self._secrets = access.secrets
         call = wire.prepare(*link.catalog.resolve(access.model), self._context, self._options)
         built = wire.get_protocol(call.model.api).build_request(call)
@@ -120,7 +120,7 @@ class Driver:
         """One request. Leaves its outcome in the builder."""
         out, protocol = self.out, wire.get_protocol(call.model.api)
         try:
-            async with aclosing(await self._heard(transport.send(http, request, self._secrets))) as response:
+            async with aclosing(await self._heard(transport.send(http, request, self._secrets, out))) as response:
                 if on_response := self._options.get("on_response"):
                     await self.abort.guard(settled(on_response(response.status_code, response.headers)))
                 chunks = response.aiter_bytes()

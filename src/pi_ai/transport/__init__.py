@@ -7,6 +7,7 @@ from typing import Protocol
 
 import httpx
 
+from pi_ai.builder import MessageBuilder
 from pi_ai.failure import Failure, FailureError
 from pi_ai.transport.pool import Pool, tls_context
 
@@ -25,7 +26,9 @@ class Interceptor(Protocol):
         request: httpx.Request,
         secrets: tuple[str, ...],
         forward: Callable[[httpx.Request], Awaitable[httpx.Response]],
-    ) -> httpx.Response: ...
+        out: MessageBuilder,
+    ) -> httpx.Response:
+        """Give a streaming response. `out` is where the driver leaves this attempt's outcome."""
 
 
 interceptor: ContextVar[Interceptor | None] = ContextVar("interceptor", default=None)
@@ -48,7 +51,9 @@ def open_http() -> httpx.AsyncClient:
         raise FailureError(Failure(kind="network", message=message, should_retry=False)) from None
 
 
-async def send(http: httpx.AsyncClient, request: httpx.Request, secrets: tuple[str, ...]) -> httpx.Response:
+async def send(
+    http: httpx.AsyncClient, request: httpx.Request, secrets: tuple[str, ...], out: MessageBuilder
+) -> httpx.Response:
     """Send a model call, and give the response with its body unread."""
 
     async def forward(request: httpx.Request) -> httpx.Response:
@@ -62,7 +67,7 @@ async def send(http: httpx.AsyncClient, request: httpx.Request, secrets: tuple[s
         return await _send_once(http, request)
 
     current = interceptor.get()
-    return await (current.send(request, secrets, forward) if current else forward(request))
+    return await (current.send(request, secrets, forward, out) if current else forward(request))
 
 
 def _origin(request: httpx.Request) -> tuple[str, bytes]:

@@ -7,12 +7,15 @@ connections only.
 
 import asyncio
 import functools
+import os
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 
 import httpx
 
+from pi_ai.failure import Failure, FailureError
+from pi_ai.loopback import is_loopback
 from pi_ai.transport.connection import Connection
 
 _Origin = tuple[str, str, int]
@@ -93,6 +96,9 @@ class Pool(httpx.AsyncBaseTransport):
 
     async def _connect(self, origin: _Origin, timeout_s: float | None) -> Connection:
         scheme, host, port = origin
+        if os.environ.get("PI_LOOPBACK_ONLY") and not is_loopback(host):  # Set by the pytest plugin.
+            message = f"Tests do not reach {host}. Mark the test with @pytest.mark.cassette or @pytest.mark.live_model."
+            raise FailureError(Failure(kind="network", message=message, should_retry=False))
         racing_s = None if host.replace(".", "").isdigit() else 0.25  # A name may have a dead IPv6 address.
         try:
             async with asyncio.timeout(timeout_s):
