@@ -23,3 +23,13 @@ def printable(text: str) -> str:
     No control character survives, so text that comes in pieces is safe piece by piece.
     """
     return _controls().sub("", text)
+
+
+def visible(text: str) -> str:
+    """`text` with a symbol in place of each character that `printable` would remove, for when it matters."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: _symbol(ord(control[0])), text)
+
+
+def _symbol(code: int) -> str:
+    # Unicode has pictures for the ASCII controls only.
+    return chr(0x2400 + code) if code < 0x20 else "\u2421" if code == 0x7F else "\u2426"
