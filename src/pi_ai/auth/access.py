@@ -1,0 +1,66 @@
+"""The values that hold secrets, and the checks that keep a secret out of every error."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+import msgspec
+
+from pi_ai.failure import Failure, FailureError, FailureKind
+from pi_ai.model import Model
+
+if TYPE_CHECKING:
+    import httpx
+
+Signer = Callable[["httpx.Request"], Awaitable[None]]
+
+
+class Private(msgspec.Struct, frozen=True):
+    """A value with a secret in it. It shows none of its fields, and cannot be pickled."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+    def __rich_repr__(self) -> list[tuple[str, object]]:
+        return []
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{type(self).__name__} holds a secret, so it cannot be pickled.")
+
+
+class Credential(Private, frozen=True):
+    """What a provider's sources came to."""
+
+    secret: str = ""
+    """Empty when no source has one: the provider needs none, or takes it from its cloud."""
+    kind: Literal["api_key", "oauth"] = "api_key"
+    bearer: bool = False
+    """Whether it goes as a bearer token, whatever header the provider's keys use."""
+    base_url: str | None = None
+    """The host that a login assigned to this account."""
+
+
+class Access(Private, frozen=True):
+    """All that one call needs from its credential."""
+
+    model: Model
+    """The model as this credential sees it: its URL complete, its compat changed by a deployment or a login."""
+    headers: dict[str, str]
+    """The credential's header and the configured ones, by lower-case name."""
+    secrets: tuple[str, ...] = ()
+    """What to mask in anything that the provider says."""
+    sign: Signer | None = None
+    """Adds a signature to the finished request. Each attempt needs a new one."""
+
+
+def auth_error(message: str, kind: FailureKind = "auth") -> FailureError:
+    return FailureError(Failure(kind=kind, message=message))
+
+
+def header_value(text: str, what: str) -> str:
+    """`text`, trimmed. What a header cannot carry is refused here, because the HTTP library's error would quote it."""
+    value = text.strip().removeprefix("\ufeff")
+    if not (value.isascii() and value.isprintable()):
+        position = next(n for n, char in enumerate(value, 1) if not " " <= char <= "~")
+        fault = "a line break or control character" if value[position - 1].isascii() else "a non-ASCII character"
+        raise auth_error(f"Cannot send {what}: it has {fault} at position {position}. Copy it again.")
+    return value

@@ -1,0 +1,75 @@
+"""Account sign-ins as data: `logins.toml` beside this file, with the user's `logins.json` over it."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from pi_ai import userfiles
+from pi_ai.errors import ConfigError
+from pi_ai.jsonio import JsonObject
+
+
+class DeviceRelay(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    """A device flow that ends in an authorization code, where RFC 8628's ends in tokens."""
+
+    page_url: str
+    poll_url: str
+    redirect_uri: str
+
+
+class Login(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    token_url: str
+    name: str = ""
+    client_id: str | None = None
+    scope: str | None = None
+    required_scope: str | None = None
+    """A scope that the user can decline, and without which the tokens cannot call a model."""
+    token_params: dict[str, str] = {}
+    """Sent with each request to `token_url`."""
+    issues: Literal["tokens", "key"] = "tokens"
+    """`key`: there is no client, and the code is exchanged for a lasting API key."""
+
+    authorize_url: str | None = None
+    """Set for a sign-in in the browser, with PKCE."""
+    authorize_params: dict[str, str] = {}
+    """`{nonce}` is new for each attempt, and `{host_id}` is made once for the agent directory."""
+    redirect_uri: str = "http://127.0.0.1:{port}/callback"
+    """`{port}` is any free one. `{state}` guards the callback of a provider that returns no `state` parameter."""
+    register_params: dict[str, str] | None = None
+    """Set where `client_id` only opens a registration, and the callback brings the account's own id."""
+
+    device_url: str | None = None
+    """Set for a sign-in by device code."""
+    device_relay: DeviceRelay | None = None
+
+    swap_url: str | None = None
+    """Where the account's lasting token is swapped for a short-lived one, in place of a refresh grant."""
+    domain: str | None = None
+    """The default for `{domain}` in the URLs. If it is set, the user is asked for their own."""
+
+    headers: dict[str, str] = {}
+    """Sent with the swap and with model calls."""
+    compat: JsonObject = {}
+    """Flags that change when a model is called with this login."""
+
+    def at(self, domain: str | None) -> "Login":
+        """This login with `{domain}` filled in."""
+        urls = {field: getattr(self, field) for field in ("token_url", "device_url", "swap_url")}
+        host = domain or self.domain or ""
+        return msgspec.structs.replace(self, **{k: url.replace("{domain}", host) for k, url in urls.items() if url})
+
+
+def load_logins(agent_dir: Path | None) -> dict[str, Login]:
+    built_in = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    path = agent_dir and agent_dir / "logins.json"
+    own = userfiles.read_json(path) if path else {}
+    logins = {}
+    for provider_id in built_in | own:
+        try:
+            fields = msgspec.convert(own.get(provider_id, {}), JsonObject)
+            logins[provider_id] = msgspec.convert(built_in.get(provider_id, {}) | fields, Login)
+        except msgspec.ValidationError as error:
+            raise ConfigError(f'{path}: the entry for "{provider_id}" is not valid. {error}.') from None
+    return logins

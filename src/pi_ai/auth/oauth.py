@@ -1,0 +1,118 @@
+"""Requests to a sign-in service, and its answers as stored logins.
+
+Each request has a client of its own: a cassette must not record it, and closing the caller's must not cut it short.
+"""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TypeVar
+
+import httpx
+import msgspec
+
+from pi_ai import jsonio
+from pi_ai.auth.access import Private, auth_error
+from pi_ai.auth.logins import Login
+from pi_ai.auth.store import StoredLogin
+from pi_ai.failure import FailureError, FailureKind
+from pi_ai.jsonio import JsonObject
+from pi_ai.record import now_ms
+from pi_ai.transport import failure_of, open_http
+
+NEVER = 2**53 - 1  # The largest time that the original can hold.
+_TIMEOUT_S = 30.0  # Less than another process waits for the lock.
+_MAX_ANSWER_BYTES = 1 << 20
+_USUAL_LIFETIME_S = 3600
+_HEADERS = {"accept": "application/json", "user-agent": "pi-python"}
+_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "device_code", "device_auth_id", "client_secret")
+
+_Shape = TypeVar("_Shape")
+
+
+class Answer(Private, frozen=True):
+    host: str
+    status: int
+    body: JsonObject
+    secrets: list[str]
+    """Those that the request carried."""
+
+    def read(self, shape: type[_Shape]) -> _Shape:
+        """The body as a `shape`, or the service's refusal as an error. GitHub refuses with status 200."""
+        if not httpx.codes.is_success(self.status) or self.body.get("error"):
+            raise self._refusal()
+        try:
+            return msgspec.convert(self.body, shape, strict=False)
+        except msgspec.ValidationError as error:
+            raise auth_error(f"{self.host} gave an answer that cannot be used: {error}.") from None
+
+    def _refusal(self) -> FailureError:
+        error = self.body.get("error")
+        said = [error.get("message")] if isinstance(error, dict) else [error, self.body.get("error_description")]
+        words = ": ".join(each for each in (*said, self.body.get("message")) if isinstance(each, str) and each)
+        for secret in self.secrets:
+            words = words.replace(secret, "***")
+        kind: FailureKind = "overloaded" if self.status >= 500 else "rate_limit" if self.status == 429 else "auth"
+        reason = " ".join(words.split())[:300].rstrip(".") or f"status {self.status}"
+        return auth_error(f"{self.host} refused the request: {reason}.", kind)
+
+
+class _Tokens(Private, frozen=True):
+    access_token: str
+    refresh_token: str | None = None
+    expires_in: float | None = None
+
+
+class _Swapped(Private, frozen=True):
+    token: str
+    expires_at: int
+
+
+async def post(url: str, fields: Mapping[str, str | None], *, as_json: bool = False) -> Answer:
+    sent = {name: value for name, value in fields.items() if value}
+    secrets = [sent[name] for name in _SECRET_FIELDS if name in sent]
+    if as_json:
+        return await _send("POST", url, {"content-type": "application/json"}, jsonio.dumps(sent), secrets)
+    form = str(httpx.QueryParams(sent)).encode()
+    return await _send("POST", url, {"content-type": "application/x-www-form-urlencoded"}, form, secrets)
+
+
+async def grant(login: Login, client_id: str | None, **fields: str) -> Answer:
+    return await post(login.token_url, {"client_id": client_id, **login.token_params, **fields})
+
+
+def stored_login(answer: Answer, client_id: str | None, previous_refresh: str = "") -> StoredLogin:
+    """What a token endpoint granted. A service that does not rotate refresh tokens sends no new one."""
+    tokens = answer.read(_Tokens)
+    refresh = tokens.refresh_token or previous_refresh
+    lifetime_s = tokens.expires_in or (refresh and _USUAL_LIFETIME_S)
+    expires = now_ms() + int(lifetime_s * 1000) if lifetime_s else NEVER
+    return StoredLogin(tokens.access_token, refresh, expires, client_id)
+
+
+async def swap(url: str, headers: dict[str, str], lasting_token: str) -> StoredLogin:
+    answer = await _send("GET", url, {**headers, "authorization": f"Bearer {lasting_token}"}, None, [lasting_token])
+    swapped = answer.read(_Swapped)
+    return StoredLogin(swapped.token, lasting_token, swapped.expires_at * 1000)
+
+
+async def _send(method: str, url: str, headers: dict[str, str], content: bytes | None, secrets: list[str]) -> Answer:
+    data = bytearray()
+    try:
+        async with (
+            asyncio.timeout(_TIMEOUT_S),
+            open_http() as http,
+            http.stream(method, url, headers=_HEADERS | headers, content=content) as response,
+        ):
+            async for chunk in response.aiter_bytes():
+                data += chunk
+                if len(data) > _MAX_ANSWER_BYTES:
+                    break
+    except TimeoutError:
+        raise auth_error(f"{httpx.URL(url).host} did not answer in {_TIMEOUT_S:g} s.", "timeout") from None
+    except (httpx.RequestError, httpx.InvalidURL) as error:
+        raise FailureError(failure_of(error, "the sign-in service", url)) from None
+    try:
+        body = jsonio.loads(bytes(data))
+    except ValueError:  # A gateway's error page; the status says enough.
+        body = None
+    return Answer(response.url.host, response.status_code, body if isinstance(body, dict) else {}, secrets)
