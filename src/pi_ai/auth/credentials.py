@@ -65,7 +65,7 @@ class Credentials:
             return not unset_variables(configured, env)
         if provider is None:
             return False
-        if not provider.needs_key or _set_variable(provider, env) or _has_key_header(provider.headers or {}):
+        if not provider.needs_key or _set_variable(provider, env) or _has_key_header(provider.headers):
             return True
         return provider_id in _CLOUD_APIS and self._clouds.configured(_CLOUD_APIS[provider_id], env)
 
@@ -147,13 +147,13 @@ class Credentials:
         self, model: Model, provider: "Provider | None", env: Mapping[str, str]
     ) -> tuple[dict[str, str], list[str]]:
         """The provider's and the model's headers, and those of their values that may be secrets."""
-        shared = (provider and provider.headers) or {}
+        shared = provider.headers if provider else {}
         headers: dict[str, str] = {}
         secrets: list[str] = []
         for name, text in {**shared, **(model.headers or {})}.items():
             what = f'the {name} header of "{model.provider}"'
             # A header on a model that a program built may hold anyone's text, which must never run as a command.
-            expands = not is_literal(text) and (shared.get(name) == text or self._is_listed(model, name, text))
+            expands = not is_literal(text) and (shared.get(name) == text or self._is_listed(provider, name, text))
             value = headers[name.lower()] = header_value(
                 await resolve_value(text, what, env) if expands else text, what
             )
@@ -161,8 +161,9 @@ class Credentials:
                 secrets.append(value.rpartition(" ")[2])  # Without a scheme such as Bearer.
         return headers, secrets
 
-    def _is_listed(self, model: Model, name: str, text: str) -> bool:
-        return any((each.headers or {}).get(name) == text for each in self.catalog.get_models(provider=model.provider))
+    def _is_listed(self, provider: "Provider | None", name: str, text: str) -> bool:
+        listed = self.catalog.models_of([provider] if provider else [])
+        return any((model.headers or {}).get(name) == text for model in listed)
 
     def _stored(self, provider_id: str) -> StoredKey | StoredLogin | None:
         return self.store.get(provider_id) if self.store else None
@@ -197,7 +198,7 @@ def _environment(stored: StoredKey | StoredLogin | None) -> Mapping[str, str]:
 
 
 def _set_variable(provider: "Provider", env: Mapping[str, str]) -> str | None:
-    return next((name for name in provider.env_keys if env.get(name, "").strip()), None)
+    return next((name for name in provider.key_variables if env.get(name, "").strip()), None)
 
 
 def _has_key_header(names: Iterable[str]) -> bool:
@@ -211,6 +212,6 @@ async def _configured_key(value: str, what: str, env: Mapping[str, str]) -> Cred
 
 
 def _how_to_get_a_key(provider: "Provider") -> str:
-    names = [name for name in provider.env_keys if name not in _BEARER_VARIABLES]
+    names = [name for name in provider.key_variables if name not in _BEARER_VARIABLES]
     first = f"Set {' or '.join(names)}, run" if names else "Run"
     return f'No API key for "{provider.id}". {first} `pi auth login {provider.id}` or pass api_key.'

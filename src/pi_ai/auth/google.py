@@ -1,6 +1,7 @@
 """Google's application default credentials, by google-auth, with httpx as its transport."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Mapping
 from typing import Any
@@ -79,7 +80,7 @@ class GoogleChain:
     def _find(self) -> tuple[Any, str | None]:
         library: Any = google.auth  # It has no annotations.
         try:
-            if self._file:
+            if self._file and self._file != os.environ.get("GOOGLE_APPLICATION_CREDENTIALS"):  # From `auth.json`.
                 found = library.load_credentials_from_file(self._file, scopes=_SCOPES, request=_request)
             else:
                 found = library.default(scopes=_SCOPES, request=_request)

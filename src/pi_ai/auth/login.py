@@ -11,7 +11,7 @@ from pi_ai.auth.credentials import Credentials
 from pi_ai.auth.logins import Login
 from pi_ai.auth.prompts import Prompts, open_in_browser
 from pi_ai.auth.store import Store, StoredLogin
-from pi_ai.errors import PiError, did_you_mean
+from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
 
 __all__ = ["Prompts", "login", "logout", "open_in_browser"]
@@ -25,8 +25,7 @@ async def login(
     Without `browser`, a device code is used where the provider has one. Cancelling stores nothing.
     """
     store = _store(credentials)
-    if credentials.catalog.provider(provider_id) is None:
-        raise _unknown(credentials, provider_id)
+    credentials.catalog.require_provider(provider_id)
     store.providers()  # A damaged file is better reported before the user has gone through a sign-in.
     if api_key or provider_id not in credentials.logins:
         entry = await _ask_for_key(provider_id, prompts)
@@ -49,8 +48,7 @@ async def logout(credentials: Credentials, provider_id: str) -> bool:
     if provider_id in store.providers():
         await asyncio.to_thread(store.update, lambda entries: entries.pop(provider_id, None))
         return True
-    if credentials.catalog.provider(provider_id) is None:
-        raise _unknown(credentials, provider_id)
+    credentials.catalog.require_provider(provider_id)
     return False
 
 
@@ -58,11 +56,6 @@ def _store(credentials: Credentials) -> Store:
     if credentials.store is None:
         raise PiError("These credentials have no agent directory, so there is nowhere to keep a login.")
     return credentials.store
-
-
-def _unknown(credentials: Credentials, provider_id: str) -> PiError:
-    names = [provider.id for provider in credentials.catalog.providers()]
-    return PiError(f'Unknown provider "{provider_id}".{did_you_mean(provider_id, names)}')
 
 
 async def _ask_for_key(provider_id: str, prompts: Prompts) -> JsonObject:

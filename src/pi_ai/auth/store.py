@@ -15,7 +15,7 @@ from pi_ai.record import now_ms
 
 class StoredKey(Private, frozen=True, tag="api_key"):
     key: str = ""
-    env: dict[str, str] = {}
+    env: dict[str, str] = msgspec.field(default_factory=dict)
     """Variables that win over the process's, for this provider."""
 
 
