@@ -1,0 +1,1 @@
+"""Packages: extensions, skills, templates and themes that are installed and removed as one."""
