@@ -73,13 +73,15 @@ async def locate(written: str, cwd: Path, files: FileOperations) -> Path:
 def claim_path(arguments: JsonObject, ctx: ToolContext, *, writes: bool) -> Claim | None:
     """One key for every name of a file: links of both kinds, and other spellings."""
     try:
-        for path in _spellings(arguments["path"], ctx.cwd):
-            with suppress(OSError):
-                facts = path.stat()
-                return Claim((facts.st_dev, facts.st_ino), writes)
+        written = resolve(arguments["path"], ctx.cwd)
     except ToolError:
         return None  # The call is going to fail for the same reason.
-    return Claim(os.path.realpath(resolve(arguments["path"], ctx.cwd)), writes)
+    path = next(filter(os.path.exists, _spellings(arguments["path"], ctx.cwd)), written)
+    with suppress(OSError):
+        if (facts := path.stat()).st_nlink > 1:
+            return Claim((facts.st_dev, facts.st_ino), writes)
+    # Not the inode, so that the key is the same before and after the file is created. Some file systems ignore case.
+    return Claim(os.path.realpath(path).casefold(), writes)
 
 
 @contextmanager

@@ -26,12 +26,12 @@ def _readable(text: str) -> str:
 
 
 def _without_noise(text: str) -> str:
-    """Collapse each long stretch that is thick with undecodable bytes, unless it is merely text in another encoding."""
+    """Collapse long runs of NUL, and stretches thick with undecodable bytes that are not text in another encoding."""
 
     def collapse(stretch: re.Match[str]) -> str:
         return _BINARY if re.search("[\0-\x06\x0e-\x1a]", stretch[0]) else stretch[0]
 
-    return re.sub("\ufffd(?:[^\ufffd]{0,32}+\ufffd){16,}+", collapse, text)
+    return re.sub("\0{16,}", _BINARY, re.sub("\ufffd(?:[^\ufffd]{0,32}+\ufffd){16,}+", collapse, text))
 
 
 class TextStream:

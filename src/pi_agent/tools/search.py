@@ -24,7 +24,7 @@ _FOLDER = field("string", "Default: the working directory")
 def grep_tool(config: ToolConfig) -> AgentTool:
     return AgentTool(
         name="grep",
-        description="Search inside files, skipping those that .gitignore names. Returns path:line: text for each match.",
+        description="Search inside files, skipping those that .gitignore names. Each match is path:line: text.",
         parameters=schema(
             {"pattern": field("string", "A regular expression in ripgrep's syntax")},
             path=field("string", "A file or directory. Default: the working directory"),

@@ -17,7 +17,6 @@ from pi_agent.tools.truncate import with_notes
 from pi_ai.jsonio import JsonObject
 
 _UPDATE_EVERY_S = 0.1
-_MAX_RUNNING = 64  # More would run out of file descriptors. Further calls wait for their turn.
 _MAX_ARGUMENT_CHARS = 30_000  # Linux takes 128 KB in one argument, and a character takes up to four bytes.
 
 
@@ -94,15 +93,12 @@ async def _run(
 
 
 def _shell_tool(name: str, title: str, argv: Callable[[str, ToolConfig], list[str]], config: ToolConfig) -> AgentTool:
-    turns = asyncio.Semaphore(_MAX_RUNNING)
-
     async def execute(arguments: JsonObject, ctx: ToolContext) -> ToolResult:
         timeout_s = arguments.get("timeout")
         if timeout_s is not None and not 0 < timeout_s < math.inf:
             raise ToolError(f"timeout must be a positive number of seconds, not {timeout_s}. Omit it for no limit.")
-        async with turns:
-            with closing(_Call(name, ctx)) as call:
-                return await call.run(argv(arguments["command"], config), timeout_s, config)
+        with closing(_Call(name, ctx)) as call:
+            return await call.run(argv(arguments["command"], config), timeout_s, config)
 
     return AgentTool(
         name=name,
