@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pi_agent import images
-from pi_agent.tools.file_text import BOM, SAMPLE_BYTES, text_encoding
+from pi_agent.tools.file_text import BOM, SAMPLE_BYTES, text_encoding, with_line_feeds
 from pi_agent.tools.local_files import open_regular
 from pi_ai.errors import PiError
 from pi_ai.messages import ImageContent
@@ -34,7 +34,7 @@ def _text(data: bytes) -> str:
     if len(data) > MAX_TEXT_BYTES:
         raise PiError(f"It is over the limit of {MAX_TEXT_BYTES >> 20} MB. Ask the agent to read it in parts.")
     try:
-        return data.decode(encoding).removeprefix(BOM).replace("\r\n", "\n")
+        return with_line_feeds(data.decode(encoding).removeprefix(BOM))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise PiError(f"Line {line} is not valid {encoding.upper()}. Save the file as UTF-8.") from None

@@ -43,6 +43,13 @@ async def test_text_is_the_same_however_it_was_saved(bench, encoding, ending):
     assert attach(file) == (f'<file name="{file}">\né\n😀\n\n</file>\n', None)
 
 
+async def test_carriage_returns_end_lines_only_in_a_file_without_line_feeds(bench):
+    bench.put("mac", "1\r2\r3\r")
+    bench.put("log", "1%\r2%\ndone\n")
+    assert (await bench.read(path="mac", offset=2)).text == "2\n3\n"
+    assert (await bench.read(path="log", offset=2)).text == "done\n"
+
+
 async def test_what_cannot_be_shown_as_it_is_gets_a_note(bench):
     bench.put("latin", b"caf\xe9 au lait\n")
     bench.put("log", "\x1b[31mred\n")

@@ -31,6 +31,15 @@ async def gather_bytes(chunks: AsyncIterator[bytes], past_bytes: int, start: byt
     return b"".join(parts)
 
 
+def has_mac_endings(text: str) -> bool:
+    """Whether carriage returns alone end the lines. In any other file a lone one is an ordinary character."""
+    return "\r" in text and "\n" not in text
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def skip_lines(text: str, lines: int, start: int = 0) -> int:
     """The index after that many line feeds from `start`, or the end of `text` if it has fewer."""
     block = 8192

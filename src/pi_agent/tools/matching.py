@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from pi_agent.core.tool import ToolError
 from pi_agent.tools.diff import Replacement, align
-from pi_agent.tools.file_text import skip_lines, split_lines
+from pi_agent.tools.file_text import has_mac_endings, skip_lines, split_lines, with_line_feeds
 
 _LOOKALIKES = {
     "'": "[\u2018-\u201b]",
@@ -33,8 +33,9 @@ def _loose(text: str) -> str:
 
 def find_replacements(name: str, text: str, edits: list[tuple[str, str]]) -> list[Replacement]:
     """One replacement for each edit, in the order of the file. Raises `ToolError` unless each has one clear place."""
-    if "\r" in text and "\n" not in text:  # Carriage returns alone end its lines, as on old Macs.
-        found = find_replacements(name, _from_mac(text), [(_from_mac(old), _from_mac(new)) for old, new in edits])
+    if has_mac_endings(text):
+        edits = [(with_line_feeds(old), with_line_feeds(new)) for old, new in edits]
+        found = find_replacements(name, with_line_feeds(text), edits)
         return [Replacement(each.start, each.end, each.text.replace("\n", "\r")) for each in found]
 
     @cache
@@ -51,10 +52,6 @@ def find_replacements(name: str, text: str, edits: list[tuple[str, str]]) -> lis
         if second.start < first.end:
             raise ToolError(f"edits[{one}] and edits[{other}] overlap in {name}. Merge them into one edit.")
     return [replacement for replacement, _ in placed]
-
-
-def _from_mac(text: str) -> str:
-    return _exact(text).replace("\r", "\n")
 
 
 def _place(text: str, view: Callable[[Callable[[str], str]], str], old: str, label: str, name: str) -> tuple[int, int]:

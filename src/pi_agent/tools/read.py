@@ -13,7 +13,7 @@ from pi_agent.core.tool import AgentTool, ToolContext, ToolError, ToolResult
 from pi_agent.text import visible
 from pi_agent.tools.arguments import claim_path, count, explaining, field, locate, schema
 from pi_agent.tools.config import ToolConfig
-from pi_agent.tools.file_text import BOM, SAMPLE_BYTES, gather_bytes, skip_lines, text_encoding
+from pi_agent.tools.file_text import BOM, SAMPLE_BYTES, gather_bytes, has_mac_endings, skip_lines, text_encoding
 from pi_agent.tools.truncate import MAX_BYTES, MAX_LINES, Truncation, truncate_head, with_notes
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import TextContent
@@ -82,9 +82,10 @@ class _Window(msgspec.Struct, frozen=True):
 async def _read_window(start: bytes, chunks: AsyncIterator[bytes], encoding: str, offset: int) -> _Window:
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     chunk = start.removeprefix(BOM.encode(encoding)) or None
+    ending = "\r" if has_mac_endings(start[:-1].decode(encoding, "ignore")) else "\n"  # The cut may split a CRLF.
     kept, line_feeds, size_bytes, counted, unended = "", 0, 0, 0, False
     while counted <= _MAX_COUNTED_CHARS:
-        text = decoder.decode(chunk or b"", final=chunk is None)
+        text = decoder.decode(chunk or b"", final=chunk is None).replace(ending, "\n")
         wanted = text[skip_lines(text, max(0, offset - 1 - line_feeds)) :]
         kept += wanted[: _WINDOW_CHARS - len(kept)]
         counted += len(wanted)
