@@ -44,7 +44,7 @@ def _with_rules(found: Found, rules: Sequence[str], base: Path) -> Found:
 
 
 def _exact_rules(scope: Scope, kind: Kind) -> list[str]:
-    return [rule for rule in getattr(scope.settings, kind) if rule.startswith(("+", "-"))]
+    return [rule for rule in getattr(scope.settings, kind) if files.is_exact(rule)]
 
 
 def _in_scope(scope: Scope, kind: Kind, cwd: Path, notices: list[str]) -> Iterator[Found]:
@@ -67,7 +67,11 @@ def _in_scope(scope: Scope, kind: Kind, cwd: Path, notices: list[str]) -> Iterat
 def _configured_paths(scope: Scope, entry: str, notices: list[str]) -> list[Path]:
     if files.is_rule(entry) or entry.startswith(("builtin:", "entry:")):
         return []
-    paths = files.expand(entry, scope.folder)
+    try:
+        paths = files.expand(entry, scope.folder)
+    except PiError as error:
+        notices.append(f"{scope.settings_path}: {error}")
+        return []
     if not paths and not files.is_glob(entry):
         notices.append(f"{scope.settings_path} lists {entry}, but {files.locate(entry, scope.folder)} does not exist.")
     return paths
@@ -150,9 +154,9 @@ def from_extension_flag(text: str, agent_dir: Path, cwd: Path, notices: list[str
     package = parse_source(text, agent_dir / "tmp", cwd)
     if is_remote(text):
         if package.installed_at() is None:
-            from pi_agent.resources.packages.install import install_for_one_run
+            from pi_agent.resources.packages.install import install
 
-            install_for_one_run(package)
+            install(package)
         return package_resources(package, _root(package), text, "temporary", notices)
     folder = Path(package.location)
     if os.path.isdir(folder) and not os.path.exists(folder / "__init__.py"):

@@ -28,6 +28,10 @@ def is_rule(entry: str) -> bool:
     return entry.startswith(("!", "+", "-"))
 
 
+def is_exact(entry: str) -> bool:
+    return entry.startswith(("+", "-"))
+
+
 def expand(entry: str, base: Path) -> list[Path]:
     """The existing paths that a path or a glob names."""
     path = locate(entry, base)
@@ -57,14 +61,14 @@ def collect(kind: Kind, root: Path, notices: list[str], *, nested: bool = True) 
             notices.append(f"Stopped searching {root} for {kind} after {_MAX_FOLDERS} folders.")
             return
         try:
-            names = sorted(os.listdir(folder))
+            listing = sorted(os.listdir(folder))
         except OSError as error:
             notices.append(f"Cannot search {folder}: {error.strerror}.")
             continue
-        if whole := _as_one_resource(kind, folder, names, is_root=folder == root):
+        if whole := _as_one_resource(kind, folder, listing, is_root=folder == root):
             yield whole
             continue
-        children = [folder / name for name in names if _is_visible(kind, name)]
+        children = [folder / name for name in listing if _is_visible(kind, name)]
         if _takes_loose_files(kind, root, folder):
             yield from (path for path in children if path.suffix in _SUFFIXES[kind] and not os.path.isdir(path))
         if nested and (kind != "extensions" or folder == root):
@@ -75,15 +79,15 @@ def _is_visible(kind: Kind, name: str) -> bool:
     return not name.startswith((".", "_") if kind == "extensions" else ".") and name != "node_modules"
 
 
-def _as_one_resource(kind: Kind, folder: Path, names: list[str], *, is_root: bool) -> Path | None:
-    if kind == "skills" and SKILL_FILE in names:
+def _as_one_resource(kind: Kind, folder: Path, listing: list[str], *, is_root: bool) -> Path | None:
+    if kind == "skills" and SKILL_FILE in listing:
         return folder / SKILL_FILE
     if kind == "extensions":
         # An `extensions` folder is a collection even if an editor or a test runner wanted an `__init__.py` in it.
-        if "__init__.py" in names and not (is_root and folder.name == "extensions"):
+        if "__init__.py" in listing and not (is_root and folder.name == "extensions"):
             return folder
         if not is_root:
-            return next((folder / mark for mark in _SCRIPT_FOLDER_MARKS if mark in names), None)
+            return next((folder / mark for mark in _SCRIPT_FOLDER_MARKS if mark in listing), None)
     return None
 
 
@@ -95,14 +99,15 @@ def _takes_loose_files(kind: Kind, root: Path, folder: Path) -> bool:
 
 def allows(rules: Sequence[str], path: str, base: Path, default: bool = True) -> bool:
     """Apply `!glob`, then `+path`, then `-path`, whatever their order in the list. Other entries are ignored."""
-    if any(_is_exactly(rule[1:], path, base) for rule in rules if rule.startswith("-")):
+    if any(names(rule[1:], path, base) for rule in rules if rule.startswith("-")):
         return False
-    if any(_is_exactly(rule[1:], path, base) for rule in rules if rule.startswith("+")):
+    if any(names(rule[1:], path, base) for rule in rules if rule.startswith("+")):
         return True
     return default and not any(matches(rule[1:], path, base) for rule in rules if rule.startswith("!"))
 
 
-def _is_exactly(entry: str, path: str, base: Path) -> bool:
+def names(entry: str, path: str, base: Path) -> bool:
+    """Whether `entry` is exactly this resource. A skill also goes by its folder."""
     return entry == path or locate(entry, base) in _names_for(Path(path))
 
 

@@ -11,7 +11,7 @@ from pi_agent.resources import discovery
 from pi_agent.resources.files import SCRIPT_SUFFIXES
 from pi_agent.resources.found import Found, read_scopes
 from pi_agent.resources.instructions import ContextFile, load_context_files, load_prompt
-from pi_agent.resources.settings import Kind
+from pi_agent.resources.settings import Kind, misspelled_keys
 from pi_agent.resources.skills import Skill, load_skill
 from pi_agent.resources.templates import Template, load_template
 from pi_ai.errors import PiError
@@ -134,6 +134,7 @@ def load_resources(agent_dir: Path, cwd: Path, trusted: bool, flags: ResourceFla
     scopes = read_scopes(agent_dir, cwd, trusted)
     resources = Resources(cwd)
     notices = resources.notices
+    notices += [notice for scope in scopes for notice in misspelled_keys(scope.settings_path)]
 
     if not flags.no_context_files:
         resources.context_files = load_context_files(agent_dir, cwd, trusted, notices)

@@ -3,7 +3,7 @@
 The files are shared with the original Pi, so a key that is not listed here is ignored when read and kept when saved.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -156,18 +156,39 @@ def load_settings(agent_dir: Path, cwd: Path, trusted: bool, overrides: JsonObje
         layers.append({key: value for key, value in _read(folder / "settings.json").items() if key not in _USER_ONLY})
     layers.append(_checked(overrides or {}, "Settings overrides"))
 
+    if not any(layers):
+        return Settings()
+
     merged: JsonObject = {}
     tools: tuple[str, ...] = DEFAULT_TOOLS
     for layer in layers:
         merged = _merge(merged, layer)
         if "defaultTools" in layer:
             tools = select_tools(tools, layer["defaultTools"])
-    return msgspec.structs.replace(_convert(merged), default_tools=tools)
+    lists = {key: [entry for layer in layers for entry in layer.get(key, ())] for key in ("packages", *KINDS)}
+    return _convert(merged | lists | {"defaultTools": tools})
 
 
 def read_settings(folder: Path) -> Settings:
     """What the `settings.json` in `folder` says by itself."""
     return _convert(_read(folder / "settings.json"))
+
+
+def misspelled_keys(path: Path) -> list[str]:
+    """A notice for each key such as `max_cost`, which would be ignored as unknown although its meaning is plain."""
+    slips = _slips(userfiles.read_json(path), Settings())
+    return [f"{path}: {written} has no effect. Write it as {meant}." for written, meant in slips]
+
+
+def _slips(data: JsonObject, section: _Section) -> Iterator[tuple[str, str]]:
+    defaults = dict(zip(section.__struct_encode_fields__, msgspec.structs.astuple(section), strict=True))
+    spellings = {key.lower(): key for key in defaults}
+    for key, value in data.items():
+        meant = spellings.get(key.replace("_", "").replace("-", "").lower(), key)
+        if meant != key:
+            yield key, meant
+        elif isinstance(value, dict) and isinstance(defaults.get(key), _Section):
+            yield from _slips(value, defaults[key])
 
 
 def select_tools(inherited: Iterable[str], entries: Iterable[str]) -> tuple[str, ...]:
@@ -205,7 +226,7 @@ def save_setting(path: Path, key: str, value: object) -> None:
 
 
 def _convert(data: JsonObject) -> Settings:
-    return msgspec.convert(data, Settings) if data else Settings()
+    return msgspec.convert(data, Settings) if data else Settings()  # The first conversion compiles the types.
 
 
 def _read(path: Path) -> JsonObject:

@@ -11,7 +11,7 @@ from pi_agent.resources.settings import KINDS, is_home, project_dir, read_settin
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError
 
-_GATED = ("settings.json", "mcp.json", *KINDS, "SYSTEM.md", "APPEND_SYSTEM.md")
+_GATED = ("settings.json", "mcp.json", *KINDS, "SYSTEM.md", "APPEND_SYSTEM.md", "python")
 
 
 def gated_paths(cwd: Path) -> list[Path]:
