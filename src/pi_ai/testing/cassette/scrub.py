@@ -1,0 +1,128 @@
+"""What must not reach a cassette: secrets, account ids, and the values that belong to one machine.
+
+Headers are kept by a list of the harmless ones. In everything else, a secret is found by its value where we know it,
+and by its shape where we do not.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote
+
+import httpx
+
+from pi_ai.testing.cassette.rewrite import Substitution
+
+REDACTED = "REDACTED"
+VARIABLE_PREFIX = "<cassette:"
+
+_MIN_SECRET_LENGTH = 8
+_HARMLESS_HEADER = re.compile(
+    r"accept|content-type|anthropic-(version|beta)|openai-beta|location|retry-after(-ms)?|x-should-retry"
+    r"|x-amzn-errortype|(x-)?request-id|(x|anthropic)-ratelimit-.*"
+)
+_SECRET_NAME = re.compile(
+    r"(?i).*(?<![a-z])(\w*key|token|secret|password|authorization|credentials?|sig|signature|cookie"
+    r"|account|organization|project)([-_](id|key))?"
+)
+_WORD_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"  # The second is a new line in JSON that is itself in a string.
+_KEY_SHAPES = (
+    r"sk-[\w-]{20,}",
+    r"AIza[\w-]{35}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    r"(?:gsk_|xai-|csk-|hf_|gh[opsur]_|github_pat_|nvapi-|ya29\.)[\w.-]{29,}\w",
+    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
+    r"(?:org[-_]|proj_|user[-_])(?=[A-Za-z]*\d|[a-z]*[A-Z]\w*[A-Z]{2})[A-Za-z0-9]{24,}",
+)
+_ACCOUNT_SHAPES = (
+    r"projects/([\w.-]+)/locations/",
+    r"/accounts/([0-9a-f]{32})",
+    r"gateway\.ai\.cloudflare\.com/v1/(\w+)",
+    r"//([\w-]+)\.(?:openai|cognitiveservices|services\.ai)\.azure\.com",
+    r"arn(?::|%3A)aws[\w:%-]{1,60}?(?::|%3A)(\d{12})",
+)
+_LABELLED_SHAPES = (
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=\\]+)",
+    r"Bearer ((?=[A-Za-z_.-]{0,99}\d)[\w.~+/=-]{20,})",
+    r"://[\w.%-]{1,99}:([^\s/@:\"'{}<>$]{8,99})@",
+    # An assignment, as in a .env file that a tool printed. A value with no digit is more likely a name in code.
+    r"(?:API_KEY|ACCESS_KEY|_TOKEN|SECRET|SECRET_KEY|PASSWORD|api_?[kK]ey|_token|secret|password)"
+    r"(?:=|\\?[\"']? ?[:=] ?\\?[\"'])((?=[A-Za-z_-]{0,99}\d)[\w+/=-]{16,})",
+)
+
+
+class Scrubber:
+    def __init__(self, secrets: Iterable[str], variables: Mapping[str, str]) -> None:
+        self._secrets: set[str] = set()
+        self._placeholders = {value: f"{VARIABLE_PREFIX}{name}>" for name, value in variables.items() if len(value) > 1}
+        self._hide: Substitution | None = None
+        values = {f"{VARIABLE_PREFIX}{name}>": value for name, value in variables.items()}
+        self.fill = Substitution("|".join(map(re.escape, values)), values)
+        """Puts this run's values in place of the variables."""
+        self.learn(secrets)
+        self._learn_named(os.environ.items())
+
+    @property
+    def hide(self) -> Substitution:
+        """Takes out the secrets known so far, and puts variables in place of their values."""
+        self._hide = self._hide or self._compile()
+        return self._hide
+
+    def learn(self, secrets: Iterable[str]) -> None:
+        """A short value is left alone: it is a dummy such as `ollama`, and a word that replies may need."""
+        new = {secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH} - self._secrets
+        if new:
+            self._secrets |= new
+            self._hide = None
+
+    def learn_request(self, request: httpx.Request) -> None:
+        self.learn_headers(request.headers)
+        self._learn_named(request.url.params.multi_items())
+        self.learn(match[match.lastindex or 0] for match in re.finditer("|".join(_ACCOUNT_SHAPES), str(request.url)))
+
+    def learn_headers(self, headers: httpx.Headers) -> None:
+        self._learn_named((name, part) for name, value in headers.multi_items() for part in _parts(name, value))
+
+    def learn_error(self, body: bytes) -> None:
+        """An error often names the account, the team or the key's id, in a form that elsewhere could be anything."""
+        self.learn(map(bytes.decode, re.findall(rb"\b(?:\d{12}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b", body)))
+
+    def url(self, url: httpx.URL) -> str:
+        for name in filter(_SECRET_NAME.fullmatch, url.params):
+            url = url.copy_set_param(name, REDACTED)
+        return self.hide.text(str(url.copy_with(userinfo=b"")))
+
+    def headers(self, headers: httpx.Headers) -> dict[str, list[str]]:
+        kept = filter(_HARMLESS_HEADER.fullmatch, headers)
+        return {name: [self.hide.text(value) for value in headers.get_list(name)] for name in kept}
+
+    def _learn_named(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """A name only suggests a secret, so a path or a short plain word (`POSTGRES_PASSWORD=postgres`) is none."""
+        values = (value for name, value in pairs if _SECRET_NAME.fullmatch(name))
+        self.learn(value for value in values if not re.fullmatch(r"[A-Za-z]{,11}|/[\w/.-]*\.\w+", value))
+
+    def _compile(self) -> Substitution:
+        spellings = {spelling for secret in self._secrets for spelling in _spellings(secret)}
+        variables = sorted(self._placeholders, key=len, reverse=True)
+        at_word_start = [*_KEY_SHAPES, *(rf"{re.escape(value)}(?![\w-])" for value in variables)]
+        alternatives = [
+            *map(re.escape, sorted(spellings, key=len, reverse=True)),
+            f"{_WORD_START}(?:{'|'.join(at_word_start)})",
+            *_ACCOUNT_SHAPES,
+            *_LABELLED_SHAPES,
+        ]
+        return Substitution("|".join(alternatives), self._placeholders, REDACTED)
+
+
+def _parts(header: str, value: str) -> Iterator[str]:
+    """The values in a header, without the `Bearer` before a token or the name before a cookie."""
+    if header.endswith("cookie"):
+        cookies = value.split(";")[: 1 if header == "set-cookie" else None]
+        yield from (cookie.partition("=")[2] for cookie in cookies)
+    else:
+        yield value.rpartition(" ")[2].removeprefix("Signature=")
+
+
+def _spellings(secret: str) -> set[str]:
+    return {secret, quote(secret, safe=""), json.dumps(secret)[1:-1], secret.replace("/", "\\/")}
