@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         ToolCallStart as ToolCallStart,
     )
     from pi_ai.failure import Failure as Failure, FailureError as FailureError, FailureKind as FailureKind
+    from pi_ai.functions import declare_tool as declare_tool
     from pi_ai.messages import (
         AssistantMessage as AssistantMessage,
         Context as Context,
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from pi_ai.model import Model as Model, Price as Price, ThinkingLevel as ThinkingLevel
     from pi_ai.options import Options as Options, Request as Request
     from pi_ai.reply import Reply as Reply
+    from pi_ai.structured import ExtractionError as ExtractionError, extract as extract, extract_sync as extract_sync
+    from pi_ai.sync import SyncReply as SyncReply, complete_sync as complete_sync, stream_sync as stream_sync
     from pi_ai.wire import register_protocol as register_protocol
 else:
     __getattr__, __all__ = lazy_exports(
@@ -61,11 +64,14 @@ else:
             "events": "Done Error Start StreamEvent TextDelta TextEnd "
             "TextStart ThinkingDelta ThinkingEnd ThinkingStart ToolCallDelta ToolCallEnd ToolCallStart",
             "failure": "Failure FailureError FailureKind",
+            "functions": "declare_tool",
             "messages": "AssistantMessage Context Cost ImageContent Message SystemMessage "
             "TextContent ThinkingContent Tool ToolCall ToolResultMessage Usage UserMessage",
             "model": "Model Price ThinkingLevel",
             "options": "Options Request",
             "reply": "Reply",
+            "structured": "ExtractionError extract extract_sync",
+            "sync": "SyncReply complete_sync stream_sync",
             "wire": "register_protocol",
         },
     )

@@ -1,0 +1,145 @@
+"""The calls for code that is not async. They run on one background event loop, so they also work inside another.
+
+Work keeps its caller's context variables, which is how a cassette around a sync call applies to it.
+"""
+
+import asyncio
+import functools
+import os
+import queue
+import threading
+from collections.abc import Coroutine, Iterator
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, Unpack
+
+from pi_ai.calls import default_client
+from pi_ai.client import Client, Prompt
+from pi_ai.events import StreamEvent
+from pi_ai.messages import AssistantMessage
+from pi_ai.model import Model
+from pi_ai.options import Options
+from pi_ai.reply import Reply
+
+if TYPE_CHECKING:
+    from pi_ai.catalog.ids import ModelId
+
+_T = TypeVar("_T")
+_THREAD_NAME = "pi_ai.sync"
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+"""By process: a forked child has no thread to run its parent's loop, and must not close that loop's sockets either."""
+
+
+def _background_loop() -> asyncio.AbstractEventLoop:
+    if threading.current_thread().name == _THREAD_NAME:
+        raise RuntimeError("A sync call from an async tool or a listener would wait for itself. Await the async call.")
+    if os.getpid() not in _loops:
+        loop = asyncio.new_event_loop()
+        if _loops.setdefault(os.getpid(), loop) is loop:
+            threading.Thread(target=loop.run_forever, name=_THREAD_NAME, daemon=True).start()
+        else:  # Another thread was quicker.
+            loop.close()
+    return _loops[os.getpid()]
+
+
+class _Job(Generic[_T]):
+    """A task on the background loop, as another thread holds it."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, _T]) -> None:
+        self.loop = loop
+        self.ended: Future[asyncio.Task[_T]] = Future()
+        loop.call_soon_threadsafe(self._start, work)
+
+    def _start(self, work: Coroutine[Any, Any, _T]) -> None:
+        self._task = self.loop.create_task(work)
+        self._task.add_done_callback(self.ended.set_result)
+
+    def wait(self) -> _T:
+        try:
+            return self.ended.result().result()
+        finally:
+            if not self.ended.done():  # Ctrl+C. The work has cleaned up by the time that the caller sees it.
+                self.loop.call_soon_threadsafe(lambda: self._task.cancel())
+                self.ended.result()
+
+
+def run_sync(work: Coroutine[Any, Any, _T]) -> _T:
+    """Run any of the library's coroutines and wait for it, as in `run_sync(client.complete(...))`."""
+    try:
+        loop = _background_loop()
+    except RuntimeError:
+        work.close()
+        raise
+    return _Job(loop, work).wait()
+
+
+class SyncReply:
+    """A `Reply` for a plain `for` loop. Leaving the loop, or a `with` block, aborts a reply that is still coming.
+
+    The reply is read as fast as it arrives, so `message` may be ahead of the event in hand.
+    """
+
+    def __init__(self, reply: Reply) -> None:
+        self._reply = reply
+        self._events: queue.SimpleQueue[StreamEvent | None] = queue.SimpleQueue()
+
+    @property
+    def message(self) -> AssistantMessage:
+        """The message so far."""
+
+        async def read() -> AssistantMessage:
+            return self._reply.message
+
+        return run_sync(read())
+
+    def abort(self) -> None:
+        """Stop now, from any thread. Events that have already arrived are still delivered."""
+        _background_loop().call_soon_threadsafe(self._reply.abort)
+
+    def result(self) -> AssistantMessage:
+        """Wait for the end of the reply, and give the final message."""
+        return self._job.wait()
+
+    def __iter__(self) -> Iterator[StreamEvent]:
+        job = self._job
+        try:
+            while event := self._events.get():
+                yield event
+            self._events.put(None)  # For anyone who iterates again.
+        finally:
+            job.loop.call_soon_threadsafe(self._reply.abort)
+            if threading.main_thread().is_alive():  # Once Python is shutting down, the loop's thread is frozen.
+                job.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.abort()
+        self.result()
+
+    @functools.cached_property
+    def _job(self) -> _Job[AssistantMessage]:
+        return _Job(_background_loop(), self._read())
+
+    async def _read(self) -> AssistantMessage:
+        try:
+            async with self._reply:
+                async for event in self._reply:
+                    self._events.put(event)
+        finally:
+            self._events.put(None)
+        return self._reply.message
+
+
+def stream_sync(
+    model: "Model | ModelId | str", context: Prompt, *, client: Client | None = None, **options: Unpack[Options]
+) -> SyncReply:
+    """`stream` for code that is not async."""
+    return SyncReply((client or default_client()).stream(model, context, **options))
+
+
+def complete_sync(
+    model: "Model | ModelId | str", context: Prompt, *, client: Client | None = None, **options: Unpack[Options]
+) -> AssistantMessage:
+    """`complete` for code that is not async."""
+    return run_sync((client or default_client()).complete(model, context, **options))
