@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 Signer = Callable[["httpx.Request"], Awaitable[None]]
 
 
-class Private(msgspec.Struct, frozen=True):
-    """A value with a secret in it. It shows none of its fields, and cannot be pickled."""
+class Secretive:
+    """Holds a secret, so it shows none of its fields and cannot be pickled."""
+
+    __slots__ = ()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
@@ -25,6 +27,10 @@ class Private(msgspec.Struct, frozen=True):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"{type(self).__name__} holds a secret, so it cannot be pickled.")
+
+
+class Private(Secretive, msgspec.Struct, frozen=True):
+    """A value with a secret in it."""
 
 
 class Credential(Private, frozen=True):

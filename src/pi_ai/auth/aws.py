@@ -10,6 +10,7 @@ from botocore.awsrequest import AWSRequest
 from botocore.exceptions import BotoCoreError, ClientError, ConnectionError
 
 from pi_ai.auth.access import Signer, auth_error, header_value
+from pi_ai.failure import FailureKind
 
 
 class AwsChain:
@@ -26,7 +27,7 @@ class AwsChain:
                 self._credentials = self._credentials or self._find()
             keys = self._credentials.get_frozen_credentials()
         except (BotoCoreError, ClientError, OSError, ValueError) as error:
-            kind = "network" if isinstance(error, ConnectionError) else "auth"
+            kind: FailureKind = "network" if isinstance(error, ConnectionError) else "auth"
             raise auth_error(f"Cannot get AWS credentials: {str(error).strip()}", kind) from None
         keys = keys._replace(
             access_key=header_value(keys.access_key, "the AWS access key id"),

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from pi_ai.auth import claims, endpoints
-from pi_ai.auth.access import Access, Credential, auth_error, header_value
+from pi_ai.auth.access import Access, Credential, Secretive, auth_error, header_value
 from pi_ai.auth.store import Store, StoredKey, StoredLogin
 from pi_ai.auth.values import is_literal, resolve_value, unset_variables
 from pi_ai.errors import ConfigError
@@ -32,7 +32,7 @@ _CLOUD_APIS = {"amazon-bedrock": "bedrock-converse-stream", "google-vertex": "go
 _PLACEHOLDER = "placeholder"
 
 
-class Credentials:
+class Credentials(Secretive):
     """Finds and renews credentials. With no `agent_dir` it reads no file and stores nothing."""
 
     def __init__(self, catalog: "Catalog", agent_dir: Path | None = None) -> None:
@@ -61,6 +61,8 @@ class Credentials:
         env = _environment(stored)
         if isinstance(stored, StoredLogin):
             return True
+        if provider and provider_id not in _CLOUD_APIS and not endpoints.is_complete(provider.base_url, env):
+            return False
         if configured := (stored and stored.key) or (provider and provider.api_key):
             return not unset_variables(configured, env)
         if provider is None:
@@ -84,6 +86,10 @@ class Credentials:
             return Credential(header_value(env[name], f"the key in {name}"), bearer=name in _BEARER_VARIABLES)
         return Credential()
 
+    def stored_login(self, provider_id: str) -> StoredLogin | None:
+        stored = self._stored(provider_id)
+        return stored if isinstance(stored, StoredLogin) else None
+
     @cached_property
     def logins(self) -> "dict[str, Login]":
         """The providers that have an account sign-in, and how each works."""
@@ -103,7 +109,7 @@ class Credentials:
             credential = await self.resolve(model.provider)
         elif not (credential := Credential(header_value(api_key, "the api_key argument"))).secret:
             raise auth_error(f'The api_key given for "{model.provider}" is empty.')
-        env = _environment(self._stored(model.provider))
+        env = _environment(self._stored(model.provider) if api_key is None else None)
         headers, secrets = await self._configured_headers(model, provider, env)
         keyless = not credential.secret and not _has_key_header(headers)
 

@@ -23,16 +23,25 @@ _VERTEX_URL = "https://{location}-aiplatform.googleapis.com"
 _VERTEX_GLOBAL_URL = "https://aiplatform.googleapis.com"
 
 
+def is_complete(url: str, env: Mapping[str, str]) -> bool:
+    """Whether the environment has all that the placeholders in `url` need."""
+    return "{" not in url or not _unset(url, env) or bool("{resource}" in url and env.get("AZURE_OPENAI_BASE_URL"))
+
+
+def _unset(url: str, env: Mapping[str, str]) -> list[str]:
+    variables = (_PLACEHOLDERS.get(name, name) for name in re.findall(_PLACEHOLDER, url))
+    return [variable for variable in variables if not env.get(variable, "").strip()]
+
+
 def fill(url: str, provider_id: str, env: Mapping[str, str]) -> str:
     """`url` with each `{placeholder}` replaced by its variable. A name that we do not know is itself the variable."""
     if "{" not in url:
         return url
-    variables = {name: _PLACEHOLDERS.get(name, name) for name in re.findall(_PLACEHOLDER, url)}
-    if unset := [variable for variable in variables.values() if not env.get(variable, "").strip()]:
+    if unset := _unset(url, env):
         raise auth_error(f'The address of "{provider_id}" is incomplete. Set {" and ".join(unset)}.')
 
     def value(found: re.Match[str]) -> str:
-        variable = variables[found[1]]
+        variable = _PLACEHOLDERS.get(found[1], found[1])
         text = env[variable].strip()
         if found[1] in _PLACEHOLDERS and not re.fullmatch(r"[\w.-]+", text, re.ASCII):
             # A slash or an at-sign in a host name would send the key somewhere else.

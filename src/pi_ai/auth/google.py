@@ -11,6 +11,7 @@ import httpx
 from google.auth import exceptions, transport
 
 from pi_ai.auth.access import Access, auth_error
+from pi_ai.failure import FailureKind
 from pi_ai.model import Model
 from pi_ai.transport import open_http
 
@@ -73,7 +74,7 @@ class GoogleChain:
         except exceptions.TransportError as error:
             raise auth_error(f"Cannot reach Google to get a token: {error}.", "network") from None
         except exceptions.GoogleAuthError as error:
-            kind = "overloaded" if error.retryable else "auth"
+            kind: FailureKind = "overloaded" if error.retryable else "auth"
             raise auth_error(f"Google gave no token ({error.args[0]}). To sign in again, {_SIGN_IN}.", kind) from None
         return Access(model, headers, (credentials.token,)), project or credentials.quota_project_id
 

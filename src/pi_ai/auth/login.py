@@ -8,7 +8,6 @@ import msgspec
 from pi_ai.auth import device, oauth, pkce
 from pi_ai.auth.access import header_value
 from pi_ai.auth.credentials import Credentials
-from pi_ai.auth.logins import Login
 from pi_ai.auth.prompts import Prompts, open_in_browser
 from pi_ai.auth.store import Store, StoredLogin
 from pi_ai.errors import PiError
@@ -30,9 +29,7 @@ async def login(
     if api_key or provider_id not in credentials.logins:
         entry = await _ask_for_key(provider_id, prompts)
     else:
-        entry = msgspec.to_builtins(
-            await _sign_in(store, provider_id, credentials.logins[provider_id], prompts, browser)
-        )
+        entry = msgspec.to_builtins(await _sign_in(credentials, provider_id, prompts, browser))
 
     def save(entries: JsonObject) -> None:
         before = entries.get(provider_id)
@@ -65,8 +62,9 @@ async def _ask_for_key(provider_id: str, prompts: Prompts) -> JsonObject:
     return {"type": "api_key", "key": key if key.startswith("!") else header_value(key, "that key")}
 
 
-async def _sign_in(store: Store, provider_id: str, how: Login, prompts: Prompts, browser: bool) -> StoredLogin:
-    own_file = store.path.with_name("logins.json")
+async def _sign_in(credentials: Credentials, provider_id: str, prompts: Prompts, browser: bool) -> StoredLogin:
+    how, agent_dir = credentials.logins[provider_id], _store(credentials).path.parent
+    own_file = agent_dir / "logins.json"
     if not how.client_id and how.issues == "tokens":
         raise PiError(
             f"Signing in to {how.name or provider_id} needs an OAuth client id that you may use. Put "
@@ -77,9 +75,9 @@ async def _sign_in(store: Store, provider_id: str, how: Login, prompts: Prompts,
     if how.device_url and not (browser and how.authorize_url):
         stored = await device.sign_in(how, how.device_url, prompts)
     elif how.authorize_url:
-        before = store.get(provider_id) if how.register_params is not None else None
-        registered_id = before.client_id if isinstance(before, StoredLogin) else None
-        stored = await pkce.sign_in(how, prompts, store.path.parent, registered_id)
+        before = credentials.stored_login(provider_id) if how.register_params is not None else None
+        registered_id = before.client_id if before else None
+        stored = await pkce.sign_in(how, prompts, agent_dir, registered_id)
     else:
         raise PiError(f'{own_file}: "{provider_id}" needs an authorizeUrl or a deviceUrl to sign in.')
     if how.swap_url:

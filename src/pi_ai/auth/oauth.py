@@ -24,7 +24,7 @@ _TIMEOUT_S = 30.0  # Less than another process waits for the lock.
 _MAX_ANSWER_BYTES = 1 << 20
 _USUAL_LIFETIME_S = 3600
 _HEADERS = {"accept": "application/json", "user-agent": "pi-python"}
-_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "device_code", "device_auth_id", "client_secret")
+_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "device_code", "device_auth_id")
 
 _Shape = TypeVar("_Shape")
 

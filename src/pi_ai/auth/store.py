@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from pi_ai import userfiles
-from pi_ai.auth.access import Private
+from pi_ai.auth.access import Private, Secretive
 from pi_ai.errors import ConfigError
 from pi_ai.jsonio import JsonObject
 from pi_ai.record import now_ms
@@ -32,7 +32,7 @@ class StoredLogin(Private, frozen=True, tag="oauth", rename="camel", omit_defaul
         return self.expires > now_ms() + seconds * 1000
 
 
-class Store:
+class Store(Secretive):
     """Reads the file again only when it has changed, so another process's login is seen at the cost of a `stat`."""
 
     def __init__(self, path: Path) -> None:

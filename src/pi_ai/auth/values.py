@@ -38,8 +38,9 @@ async def resolve_value(value: str, what: str = "a configured value", env: Mappi
         return await _run(value[1:], what, env)
     if unset := unset_variables(value, env):
         # A literal key that happens to hold a dollar sign must not be echoed as if its tail were a name.
-        name = unset[0] if value == f"${unset[0]}" or f"${{{unset[0]}}}" in value or unset[0].isupper() else None
-        raise ConfigError(f"Set {name or 'the variable named after $'}: {what} refers to it. A literal $ is $$.")
+        deliberate = re.search(rf"(?<!\S)\${unset[0]}|\$\{{{unset[0]}\}}", value)
+        name = unset[0] if deliberate else "the variable named after the $ (or write $$ for a dollar sign)"
+        raise ConfigError(f"Set {name}: {what} refers to it.")
     return re.sub(_REFERENCE, lambda found: found[1] or env[found[2] or found[3]], value)
 
 
