@@ -193,7 +193,7 @@ class Driver:
         if delay_s is None:
             return False
         log.info("%s: %s failure, retry %d in %.1f s", self._model.ref, failure.kind, retry, delay_s)
-        await self.abort.guard(asyncio.sleep(0 if transport.is_offline() else delay_s))
+        await self.abort.guard(transport.wait_to_retry(delay_s))
         return True
 
     def _fault(self, what: str) -> FailureError:

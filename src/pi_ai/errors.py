@@ -11,6 +11,11 @@ class ConfigError(PiError):
     """A file that the user wrote cannot be used. Names the file and, where known, the position."""
 
 
+def describe(error: BaseException) -> str:
+    """Ours speak for themselves. Any other is named by its type as well."""
+    return str(error) if isinstance(error, PiError) else f"{type(error).__name__}: {error}"
+
+
 def nearest(word: str, names: Iterable[str], limit: int = 1) -> list[str]:
     """The names that `word` may be a slip for, best first."""
     import difflib

@@ -13,7 +13,7 @@ from pi_agent.core.hooks import Block, Hooks, Turn
 from pi_agent.core.nested import NestedCalls
 from pi_agent.core.tool import AgentTool, ToolContext, ToolError, ToolResult
 from pi_ai.abort import Abort, Aborted
-from pi_ai.errors import PiError, did_you_mean
+from pi_ai.errors import describe, did_you_mean
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import TextContent, ToolCall
 
@@ -121,9 +121,7 @@ class Execution:
             so_far = self._progress or ToolResult([])
             return ToolResult([*so_far.content, TextContent(text=note)], so_far.details, is_error=True)
         log.debug("The call of %s failed", self.call.name, exc_info=error)
-        return ToolResult.of(
-            str(error) if isinstance(error, PiError) else f"{type(error).__name__}: {error}", is_error=True
-        )
+        return ToolResult.of(describe(error), is_error=True)
 
     def _update(self, partial: ToolResult) -> None:
         """Safe to call from a thread. Updates that come faster than they can be emitted are merged into the last."""

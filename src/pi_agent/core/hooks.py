@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from pi_agent.core.tool import AgentTool, ToolResult
-from pi_ai.messages import AssistantMessage, Message, SystemMessage, ToolCall, ToolResultMessage, UserMessage
+from pi_ai.messages import AssistantMessage, Message, SystemMessage, Tool, ToolCall, ToolResultMessage, UserMessage
 from pi_ai.model import Model
 from pi_ai.options import Options
 from pi_ai.record import Record
@@ -48,6 +48,10 @@ class Hooks:
     def convert_to_llm(self, messages: list[Record]) -> list[Message]:
         """Put an application's own kinds of message in a form that models take, or leave them out."""
         return [m for m in messages if isinstance(m, (SystemMessage, UserMessage, AssistantMessage, ToolResultMessage))]
+
+    def declare_tools(self, turn: Turn) -> list[Tool] | None:
+        """The request's tools. `None` if system messages in the history declare them."""
+        return [tool.declaration for tool in turn.tools]
 
     async def get_api_key(self, model: Model) -> str | None:
         """Asked for each request, since tokens expire. `None` leaves it to the client."""

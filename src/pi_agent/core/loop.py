@@ -69,7 +69,7 @@ async def run_loop(
 
 async def _ask(turn: Turn, stream: Stream, hooks: Hooks, emit: Emit, abort: Abort) -> AssistantMessage:
     messages = hooks.convert_to_llm(await hooks.transform_context(list(turn.messages)))
-    tools = [tool.declaration for tool in turn.tools]
+    tools = hooks.declare_tools(turn)
     context = Context.model_construct(system_prompt=turn.system_prompt, messages=messages, tools=tools)
     options = turn.options.copy()
     if api_key := await hooks.get_api_key(turn.model):

@@ -1,5 +1,6 @@
 """The way out to the network. httpx's exceptions become failures here and nowhere else."""
 
+import asyncio
 import urllib.request
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
@@ -37,6 +38,10 @@ interceptor: ContextVar[Interceptor | None] = ContextVar("interceptor", default=
 def is_offline() -> bool:
     current = interceptor.get()
     return current is not None and current.offline
+
+
+async def wait_to_retry(delay_s: float) -> None:
+    await asyncio.sleep(0 if is_offline() else delay_s)
 
 
 def open_http() -> httpx.AsyncClient:

@@ -1,0 +1,118 @@
+"""`pi` with no subcommand: choose a mode and run the agent in it."""
+
+import argparse
+import asyncio
+import os
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from pi_agent.cli.flags import config_from, make_parser, parse
+from pi_agent.modes.launch import Launch
+from pi_agent.runtime.config import Config
+from pi_agent.runtime.runtime import Runtime
+from pi_ai import __version__
+from pi_ai.errors import PiError
+
+MAX_PIPED_BYTES = 10 << 20
+
+
+def main(argv: list[str]) -> int:
+    parser = make_parser()
+    flags, words, literal_words = parse(parser, argv)
+    config = config_from(flags)
+    if flags.offline:
+        os.environ["PI_OFFLINE"] = "1"
+    if flags.version or flags.help or flags.export:
+        print(
+            _export(config, flags.export, words)
+            if flags.export
+            else _help(parser, config)
+            if flags.help
+            else __version__
+        )
+        return 0
+
+    interactive = flags.mode == "text" and not flags.print and os.isatty(0) and os.isatty(1)
+    if flags.resume and not interactive:
+        raise PiError("--resume needs a terminal to choose in. Use --continue or --session.")
+    with ExitStack() as stack:
+        if flags.record or flags.replay:
+            from pi_agent.cli import replay
+
+            stack.enter_context(replay.recording(flags.record, flags.replay, Path.cwd()))
+            if flags.replay and config.model is None:
+                config = replace(config, model=replay.recorded_model(flags.replay))
+        launch = Launch(
+            config=config,
+            words=words,
+            literal_words=literal_words,
+            known_flags=list(parser._option_string_actions),
+            piped="" if flags.mode == "rpc" else _piped_text(),
+            pick_session=flags.resume,
+            verbose=flags.verbose,
+            theme=flags.use_theme,
+        )
+        return asyncio.run(_mode("terminal" if interactive else flags.mode)(launch))
+
+
+def _mode(name: str) -> Callable[[Launch], Coroutine[Any, Any, int]]:
+    if name == "terminal":
+        from pi_agent.modes.terminal import run_terminal
+
+        return run_terminal
+    if name == "rpc":
+        from pi_agent.modes.rpc import run_rpc
+
+        return run_rpc
+    from pi_agent.modes.oneshot import run_json, run_print
+
+    return run_json if name == "json" else run_print
+
+
+def _piped_text() -> str:
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    data = sys.stdin.buffer.read(MAX_PIPED_BYTES + 1) or b""
+    if len(data) > MAX_PIPED_BYTES:
+        raise PiError(f"The piped input is over the limit of {MAX_PIPED_BYTES >> 20} MB. Save it, and name the file.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PiError(f"The piped input is not UTF-8 text (at byte {error.start}).") from None
+    if "\0" in text:
+        raise PiError("The piped input is binary, not text.")
+    return text.replace("\r\n", "\n").strip("\n")
+
+
+def _export(config: Config, reference: str, words: list[str]) -> Path:
+    from pi_agent.export import export_html
+    from pi_agent.modes.headless import tell
+    from pi_agent.session import Session
+
+    session = Session.open(Runtime(replace(config, no_session=True)).sessions.find(reference))
+    page = export_html(session, Path(words[0]) if words else None)
+    for warning in session.warnings:
+        tell(warning)
+    return page
+
+
+def _help(parser: argparse.ArgumentParser, config: Config) -> str:
+    async def add_extension_flags() -> None:
+        runtime = Runtime(Config(trusted=config.trusted, resources=config.resources, no_session=True))
+        add = parser.add_argument_group("from extensions").add_argument
+        try:
+            await runtime.load()
+            for flag in (flag for extension in runtime.host.loaded for flag in extension.flags.values()):
+                action = "store_true" if isinstance(flag.default, bool) else "store"
+                add(f"--{flag.name}", action=action, help=flag.description.replace("%", "%%"))
+        finally:
+            await runtime.close()
+
+    with suppress(PiError, argparse.ArgumentError):  # Help must work when the configuration does not.
+        asyncio.run(add_extension_flags())
+    return parser.format_help()

@@ -1,0 +1,110 @@
+"""What the command line asks of any mode, and the start-up steps that they share."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from pi_agent.resources.files import locate
+from pi_agent.runtime.config import Config
+from pi_agent.runtime.runtime import Runtime
+from pi_ai.errors import PiError, did_you_mean
+from pi_ai.messages import ImageContent
+
+_GRACE_S = 5
+
+
+class Prompt(msgspec.Struct, frozen=True):
+    text: str
+    images: list[ImageContent] = msgspec.field(default_factory=list)
+
+
+class Launch(msgspec.Struct, frozen=True, kw_only=True):
+    config: Config
+    words: list[str]
+    """Messages, `@files`, and flags that only an extension can know, in order."""
+    literal_words: list[str]
+    """Those after `--`."""
+    known_flags: list[str]
+    piped: str = ""
+    pick_session: bool = False
+    verbose: bool = False
+    theme: str | None = None
+
+    async def start(self, runtime: Runtime) -> list[Prompt]:
+        """Load and start the runtime. Gives the prompts from the command line."""
+        if proxy := runtime.settings.http_proxy:
+            for variable in ("HTTP_PROXY", "HTTPS_PROXY"):
+                os.environ.setdefault(variable, proxy)
+        await runtime.load()
+        words = [*self._without_flags(runtime), *self.literal_words]
+        await runtime.start()
+        return self._prompts(runtime, words)
+
+    def _without_flags(self, runtime: Runtime) -> Iterator[str]:
+        declared = {f"--{name}": flag for each in runtime.host.loaded for name, flag in each.flags.items()}
+        words = iter(self.words)
+        for word in words:
+            name, equals, value = word.partition("=")
+            if not is_flag(word):
+                yield word
+            elif name not in declared:
+                runtime.loader.report()  # The extension that declares it may have failed to load.
+                raise PiError(f"Unknown option {name}.{did_you_mean(name, [*self.known_flags, *declared])}")
+            elif isinstance(declared[name].default, bool):
+                runtime.loader.flag_values[name[2:]] = value.lower() not in ("false", "0", "no")
+            elif (given := value if equals else next(words, None)) is not None:
+                runtime.loader.flag_values[name[2:]] = given
+            else:
+                raise PiError(f"{name} needs a value.")
+
+    def _prompts(self, runtime: Runtime, words: list[str]) -> list[Prompt]:
+        files = [word[1:] for word in words if word.startswith("@") and len(word) > 1]
+        messages = [word for word in words if not (word.startswith("@") and len(word) > 1)]
+        parts, images = [self.piped], []
+        for file in files:
+            from pi_agent.attachments import attach
+
+            text, image = attach(locate(file, runtime.cwd), runtime.tool_config.image_limits())
+            parts.append(text.rstrip("\n"))
+            images += [image] if image else []
+        first = "\n\n".join(filter(None, [*parts, *messages[:1]]))
+        return [Prompt(first, images), *map(Prompt, messages[1:])] if first.strip() else []
+
+
+def is_flag(word: str) -> bool:
+    """A message may start with a dash, as a list does, but then it has a space in it."""
+    name = word.partition("=")[0]
+    return name.startswith("-") and name.lstrip("-")[:1].isalpha() and len(name.split()) == 1
+
+
+@contextmanager
+def stopping_on_signals(stop: Callable[[], object]) -> Iterator[list[int]]:
+    """Call `stop` on the event loop at the first signal. Gives the list of signals received.
+
+    A second signal, or a clean-up that takes too long, ends the process at once. These are plain handlers, not the
+    event loop's, so that they also work while a write to a full pipe blocks the loop.
+    """
+    loop, received = asyncio.get_running_loop(), list[int]()
+
+    def handle(number: int, _: object) -> None:
+        if received:
+            os._exit(128 + received[0])
+        received.append(number)
+        loop.call_soon_threadsafe(stop)
+        if sys.platform != "win32":
+            signal.signal(signal.SIGALRM, handle)
+            signal.alarm(_GRACE_S)
+
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    ignored_hangup = [n for n in numbers if n.name == "SIGHUP" and signal.getsignal(n) is signal.SIG_IGN]  # nohup
+    before = {number: signal.signal(number, handle) for number in numbers if number not in ignored_hangup}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""The coding agent as one object, which every mode drives."""

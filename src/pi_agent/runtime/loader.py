@@ -1,0 +1,139 @@
+"""Bringing a runtime's files and extensions into use: at the start, on reload, and on entering another session."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pi_agent.extensions.api import ExtensionAPI
+from pi_agent.extensions.events import SessionReason, SessionShutdown, SessionStart
+from pi_agent.extensions.host import Host
+from pi_agent.extensions.loader import Setup, load_extensions
+from pi_agent.images import ImageLimits
+from pi_agent.resources import load_resources
+from pi_agent.runtime.workspace import Project, Workspace
+from pi_agent.session import Session
+from pi_agent.tools import ToolConfig, builtin_tools
+from pi_ai.catalog import Catalog
+from pi_ai.catalog.rules import merged
+from pi_ai.client import Client
+from pi_ai.errors import PiError
+from pi_ai.jsonio import JsonObject
+
+if TYPE_CHECKING:
+    from pi_agent.runtime.runtime import Runtime
+
+
+class Loader:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self.flag_values = dict(runtime.config.flags)
+        self.trust: dict[Path, bool] = {}
+        """Decisions that hold for this runtime only, by folder."""
+        self._overrides = runtime.config.settings or {}
+        self._connections: Client | None = None
+        self._told: set[str] = set()
+
+    def project_at(self, cwd: Path) -> Project:
+        runtime = self._runtime
+        return Project.read(runtime.agent_dir, cwd, self.trust.get(cwd), self._overrides)
+
+    def override(self, settings: JsonObject) -> None:
+        """Read the settings again, with these on top for the rest of this runtime's life."""
+        self._overrides = merged(self._overrides, settings)
+        self._runtime.project = self.project_at(self._runtime.cwd)
+        self._apply_queue_modes()
+
+    def project_of(self, session: Session) -> Project:
+        """A session continues in its own folder, if that is still there."""
+        current = self._runtime.project
+        if not session.cwd.is_dir():
+            self._runtime.notice(f"This session's folder, {session.cwd}, is gone. It continues in {current.cwd}.")
+            return current
+        return current if session.cwd.samefile(current.cwd) else self.project_at(session.cwd)
+
+    async def load(self, project: Project) -> Workspace:
+        runtime, settings = self._runtime, project.settings
+        resources = load_resources(runtime.agent_dir, project.cwd, project.trusted, runtime.config.resources)
+        client = runtime.config.client or await self._new_client()
+        tool_config = ToolConfig(
+            shell_path=settings.shell_path and str(Path(settings.shell_path).expanduser()),
+            command_prefix=settings.shell_command_prefix,
+            image_limits=lambda: ImageLimits.of(runtime.models.model, auto_resize=settings.images.auto_resize),
+            block_images=settings.images.block_images,
+        )
+        host = Host(runtime, client.catalog, resources, self.flag_values, runtime.publish)
+        await load_extensions(host, (*runtime.config.extensions, *self._custom_tools()))
+        return Workspace(resources, client, tool_config, builtin_tools(tool_config), host)
+
+    async def start(self, reason: SessionReason) -> None:
+        self._apply_queue_modes()
+        self.report()
+        await self._runtime.emit(SessionStart(reason))
+
+    async def reload(self) -> None:
+        runtime = self._runtime
+        project = self.project_at(runtime.cwd)
+        workspace = await self.load(project)
+        working = {extension.source.path for extension in runtime.host.loaded}
+        try:
+            workspace.client.catalog.providers()  # Reads models.json.
+            if broken := [error.error for error in workspace.host.broken if error.extension_path in working]:
+                raise PiError("\n".join(broken))
+        except PiError as error:
+            await workspace.host.close()
+            raise PiError(f"Nothing was reloaded, so the working version stays. {error}") from None
+        await runtime.emit(SessionShutdown("reload"))
+        await self._swap(project, workspace)
+        await self.start("reload")
+
+    async def enter(self, session: Session, reason: SessionReason) -> None:
+        runtime = self._runtime
+        project = self.project_of(session)
+        workspace = None if project is runtime.project else await self.load(project)
+        await runtime.emit(SessionShutdown("reload" if workspace else reason))
+        if workspace:
+            await self._swap(project, workspace)
+        runtime.session = session
+        runtime.models.restore()
+        runtime.tools.restore()
+        await self.start(reason)
+
+    async def close(self) -> None:
+        if self._connections:
+            await self._connections.aclose()
+
+    def report(self) -> None:
+        """Tell the user, once, what could not be loaded or read."""
+        runtime = self._runtime
+        while runtime.host.broken:
+            runtime.publish(runtime.host.broken.pop(0))
+        runtime.session.view()  # Damage inside a message shows only when it is read.
+        found = [runtime.project.skipped, *runtime.resources.notices, *runtime.client.catalog.notices]
+        for notice in filter(None, [*found, *runtime.session.warnings]):
+            if notice not in self._told:
+                self._told.add(notice)
+                runtime.notice(notice)
+
+    def _apply_queue_modes(self) -> None:
+        inbox, settings = self._runtime.inbox, self._runtime.settings
+        inbox.steering.mode, inbox.follow_up.mode = settings.steering_mode, settings.follow_up_mode
+
+    async def _swap(self, project: Project, workspace: Workspace) -> None:
+        runtime = self._runtime
+        await runtime.host.close()
+        runtime.ui.clear()
+        runtime.project, runtime.workspace = project, workspace
+        runtime.models.refresh()
+        self._told.clear()
+
+    async def _new_client(self) -> Client:
+        """Each has a fresh catalog. They share connections, so that a reload does not cut a reply."""
+        catalog = Catalog(self._runtime.agent_dir)
+        self._connections = self._connections or Client(catalog=catalog)
+        return Client(catalog=catalog, http=await self._connections.http())
+
+    def _custom_tools(self) -> list[Setup]:
+        def custom_tools(pi: ExtensionAPI) -> None:
+            for tool in self._runtime.config.custom_tools:
+                pi.tool(tool)
+
+        return [custom_tools] if self._runtime.config.custom_tools else []

@@ -1,0 +1,131 @@
+"""Compactions and branch summaries as the runtime carries them out: with events, retries and extensions."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, cast
+
+from pi_agent import compaction, recovery
+from pi_agent.compaction.limits import estimate
+from pi_agent.core.hooks import Block
+from pi_agent.extensions.events import CompactionReason, SessionBeforeCompact, UseSummary
+from pi_agent.extensions.lifecycle import (
+    CompactionEnd,
+    CompactionStart,
+    SummarizationRetryAttemptStart,
+    SummarizationRetryFinished,
+    SummarizationRetryScheduled,
+)
+from pi_agent.session.messages import AgentMessage
+from pi_ai.abort import Aborted
+from pi_ai.errors import PiError
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import AssistantMessage, Context
+from pi_ai.record import Record
+from pi_ai.transport import wait_to_retry
+
+if TYPE_CHECKING:
+    from pi_agent.runtime.runtime import Runtime
+
+
+class NothingDone(PiError):
+    """Not a fault: there was nothing to do, or the user or an extension called it off."""
+
+
+class Summaries:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self.compacting = False
+
+    def full(self, incoming: Sequence[Record]) -> bool:
+        """Whether the context, with what is about to be added, calls for a compaction that could gain something."""
+        if not self._runtime.settings.compaction.enabled:
+            return False
+        session, limits = self._runtime.session, self._limits()
+        tokens = compaction.context_tokens(session.view()) + estimate(cast(Sequence[AgentMessage], incoming))
+        return tokens > limits.window_tokens - limits.reserve_tokens and compaction.plan(session, limits) is not None
+
+    async def try_to_compact(self, reason: CompactionReason) -> bool:
+        """Says whether it worked. If not, `CompactionEnd` has said why."""
+        with suppress(PiError):
+            await self.compact(reason)
+            return True
+        return False
+
+    async def compact(self, reason: CompactionReason, instructions: str | None = None) -> JsonObject:
+        runtime = self._runtime
+        self.compacting = True
+        try:
+            try:
+                await runtime.emit(CompactionStart(reason))
+                result = await runtime.activity.abort.guard(self._compact(reason, instructions))
+            finally:
+                self.compacting = False
+        except Aborted:
+            await runtime.emit(CompactionEnd(reason, aborted=True))
+            raise NothingDone("The compaction was cancelled.") from None
+        except PiError as error:
+            await runtime.emit(CompactionEnd(reason, error_message=str(error)))
+            raise
+        await runtime.emit(CompactionEnd(reason, result, will_retry=reason == "overflow"))
+        return result
+
+    async def of_branch(self, to_id: str | None, instructions: str | None) -> compaction.Summary | None:
+        """Notes on what a move to `to_id` would leave behind."""
+        session, ask, window = self._runtime.session, self._asker(None), self._limits().window_tokens
+        work = compaction.summarize_branch(
+            session, session.leaf_id, to_id, ask, window_tokens=window, instructions=instructions
+        )
+        try:
+            return await self._runtime.activity.abort.guard(work)
+        except Aborted:
+            raise NothingDone("The summary was cancelled.") from None
+
+    async def _compact(self, reason: CompactionReason, instructions: str | None) -> JsonObject:
+        session, limits = self._runtime.session, self._limits()
+        plan = compaction.plan(session, limits, force=reason == "overflow")
+        if plan is None:
+            raise NothingDone("There is nothing to compact.")
+        event, decision = await self._runtime.host.intervene(SessionBeforeCompact(reason, plan, instructions))
+        if isinstance(decision, Block):
+            raise NothingDone(decision.reason)
+        if isinstance(decision, UseSummary):
+            summary = compaction.Summary(decision.text, details=event.plan.files.to_json())
+        else:
+            summary = await compaction.summarize(
+                event.plan, self._asker(reason), window_tokens=limits.window_tokens, instructions=event.instructions
+            )
+        return compaction.record(session, event.plan, summary, from_hook=decision is not None)
+
+    def _limits(self) -> compaction.Limits:
+        model = self._runtime.models.require()
+        wanted = self._runtime.settings.compaction.for_model(model.ref)
+        return compaction.Limits.for_window(model.context_window, wanted.reserve_tokens, wanted.keep_recent_tokens)
+
+    def _asker(self, reason: CompactionReason | None) -> compaction.Ask:
+        runtime = self._runtime
+        source: Literal["compaction", "branchSummary"] = "compaction" if reason else "branchSummary"
+
+        async def ask(context: Context, max_tokens: int) -> AssistantMessage:
+            retries, policy = 0, runtime.settings.retry
+            while True:
+                model = runtime.models.require()
+                reply = await runtime.calls.complete(model, context, max_tokens=max_tokens, cache_retention="none")
+                failure = reply.failure
+                action = failure and recovery.decide(
+                    failure, policy, retries=retries, may_compact=False, fallback=runtime.models.next_fallback()
+                )
+                if not failure or not action:
+                    if retries:
+                        await runtime.emit(SummarizationRetryFinished())
+                    return reply
+                if isinstance(action, recovery.FallBack):
+                    await runtime.models.fall_back(action.model, failure)
+                elif isinstance(action, recovery.Retry):
+                    retries, delay_ms = action.attempt, round(action.delay_s * 1000)
+                    await runtime.emit(
+                        SummarizationRetryScheduled(retries, policy.max_retries, delay_ms, failure.message)
+                    )
+                    await wait_to_retry(action.delay_s)
+                    await runtime.emit(SummarizationRetryAttemptStart(source, reason))
+
+        return ask
