@@ -113,6 +113,11 @@ def test_a_local_package_is_listed_once_and_keeps_its_files(place, capsys):
     assert (place.commands(), template.exists()) == ([], True)
 
 
+def test_installing_a_folder_with_nothing_in_it_says_so(place, capsys):
+    pi("install", ".")
+    assert "nothing to load" in capsys.readouterr().err
+
+
 def test_a_token_in_a_url_is_never_shown(place, capsys):
     place.settings(packages=["https://me:sesame@example.invalid/a/b"])
     pi("list")
@@ -261,3 +266,11 @@ def test_config_overrides_the_user_for_one_project(place):
     config.main(["disable", "-l", "a"])
     assert (place.commands(), place.commands(trusted=True)) == (["a"], [])
     assert list(json.loads((place.project / ".pi/settings.json").read_bytes())) == ["prompts"]
+
+
+def test_config_tells_two_skills_of_one_name_apart(place):
+    own, shared = (place.skill(folder / "skills", "pdf") for folder in (place.user, place.home / ".agents"))
+    with pytest.raises(PiError, match="Give the path"):
+        config.main(["disable", "pdf"])
+    config.main(["disable", str(shared.parent)])
+    assert ([each.path for each in place.load().skills], place.load().notices) == ([own], [])

@@ -2,8 +2,7 @@ import os
 
 import pytest
 import yaml
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from pi_agent.resources import skills_section
 
@@ -47,6 +46,7 @@ def test_the_command_loads_the_file_as_it_is_now(place):
         ('description: "PDF" files only', '"PDF" files only'),
         ("description: **Bold** and `code`", "**Bold** and `code`"),
         ("description: [beta] Fixes #12 in C# # note", "[beta] Fixes #12 in C#"),
+        ("description:\xa0Pasted\nmetadata:\n\xa0\xa0a: b", "Pasted"),
         ("description:\t2024", "2024"),
         ("  name: pdf\n  description: Indented", "Indented"),
         ("# note\ntools: [\n  a,\n]\nmetadata:\n  description: inner\ntags:\n- a\ndescription: Outer", "Outer"),
@@ -130,7 +130,8 @@ def test_loose_files_are_skills_only_with_a_description(place):
     place.write(place.user / "skills/README.md", "# Notes")
     place.write(place.user / "skills/loose.md", "---\ndescription: d\n---\n")
     place.skill(place.skill(place.user / "skills", "outer").parent, "bundled")
-    assert (place.commands(), place.load().notices) == (["skill:loose", "skill:outer"], [])
+    place.write(place.user / "skills/lower/skill.md", "---\ndescription: d\n---\n")
+    assert (place.commands(), place.load().notices) == (["skill:loose", "skill:lower", "skill:outer"], [])
 
 
 def test_of_two_skills_with_one_name_the_more_specific_wins(place):

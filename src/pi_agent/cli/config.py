@@ -9,7 +9,7 @@ from pi_agent.resources import Found, files
 from pi_agent.resources.discovery import discover
 from pi_agent.resources.packages.declarations import set_enabled
 from pi_agent.resources.settings import KINDS
-from pi_agent.resources.skills import SKILL_FILE
+from pi_agent.resources.skills import is_skill_file
 from pi_agent.text import printable
 from pi_ai.errors import PiError, did_you_mean
 
@@ -51,7 +51,7 @@ def main(argv: list[str]) -> int:
 
 
 def _name(found: Found) -> str:
-    return found.path.parent.name if found.path.name == SKILL_FILE else found.path.stem
+    return found.path.parent.name if is_skill_file(found.path.name) else found.path.stem
 
 
 def _label(found: Found) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pi_agent.resources import trust
 from pi_agent.resources.found import Scope, read_scopes
 from pi_agent.resources.packages import declarations, install
+from pi_agent.resources.packages.contents import package_resources
 from pi_agent.resources.packages.source import parse_source, without_password
 from pi_agent.text import printable
 from pi_ai import userfiles
@@ -93,6 +94,8 @@ def _install(arguments: argparse.Namespace) -> int:
     with install.installing(package):
         declarations.declare(scope, package, arguments.source)
     _say(f"Installed {arguments.source}")
+    if (root := package.installed_at()) and not package_resources(package, root, arguments.source, scope.name, []):
+        _warn("It has nothing to load: no manifest entries, and no extensions, skills, prompts or themes folder.")
     if arguments.local and trust.decide(userfiles.default_agent_dir(), Path.cwd()) is not True:
         _say("It loads once the project is trusted: answer the question when pi starts, or pass --approve.")
     return 0

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pi_agent.resources.settings import Kind
-from pi_agent.resources.skills import SKILL_FILE
+from pi_agent.resources.skills import is_skill_file
 from pi_ai.errors import ConfigError
 
 SCRIPT_SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cjs")
@@ -80,8 +80,8 @@ def _is_visible(kind: Kind, name: str) -> bool:
 
 
 def _as_one_resource(kind: Kind, folder: Path, listing: list[str], *, is_root: bool) -> Path | None:
-    if kind == "skills" and SKILL_FILE in listing:
-        return folder / SKILL_FILE
+    if kind == "skills":
+        return next((folder / name for name in listing if is_skill_file(name)), None)
     if kind == "extensions":
         # An `extensions` folder is a collection even if an editor or a test runner wanted an `__init__.py` in it.
         if "__init__.py" in listing and not (is_root and folder.name == "extensions"):
@@ -112,7 +112,7 @@ def names(entry: str, path: str, base: Path) -> bool:
 
 
 def _names_for(path: Path) -> tuple[Path, ...]:
-    return (path, path.parent) if path.name == SKILL_FILE else (path,)
+    return (path, path.parent) if is_skill_file(path.name) else (path,)
 
 
 def matches(pattern: str, path: str, base: Path) -> bool:

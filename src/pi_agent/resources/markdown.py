@@ -45,9 +45,10 @@ def read_document(path: Path) -> Document:
     if len(front[2]) > _MAX_FRONT_CHARS:
         raise ConfigError(f"{path}: the front matter is longer than the limit of {_MAX_FRONT_CHARS} characters.")
 
+    block = front[2].replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
     # What is taken out leaves blank lines, so that the parser's line numbers are those of the file.
-    fields = {key: re.sub(r"(?m)(?<=\s)#(?: .*)?$", "", value) for key, value in re.findall(_UNQUOTED_FIELD, front[2])}
-    rest = re.sub(_UNQUOTED_FIELD, lambda field: _blank(field[0]), front[2])
+    fields = {key: re.sub(r"(?m)(?<=\s)#(?: .*)?$", "", value) for key, value in re.findall(_UNQUOTED_FIELD, block)}
+    rest = re.sub(_UNQUOTED_FIELD, lambda field: _blank(field[0]), block)
     if rest.strip():
         fields |= _parse_yaml(_blank(front[1]) + rest, path)
     return Document({key: " ".join(fields[key].split()) for key in _KEYS if key in fields}, text[front.end() :].strip())

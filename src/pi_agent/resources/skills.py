@@ -10,7 +10,6 @@ from pi_agent.resources.found import SourceInfo
 from pi_agent.resources.markdown import read_document
 from pi_ai.errors import ConfigError
 
-SKILL_FILE = "SKILL.md"
 _MAX_NAME_CHARS = 64
 _MAX_DESCRIPTION_CHARS = 1024
 
@@ -33,11 +32,16 @@ class Skill(msgspec.Struct, frozen=True):
         return f"{opening}\nRelative paths below start at {self.path.parent}.\n\n{body}\n</skill>\n\n{request}".strip()
 
 
+def is_skill_file(name: str) -> bool:
+    """In any case, as a folder made on macOS or Windows may have it."""
+    return name.lower() == "skill.md"
+
+
 def load_skill(info: SourceInfo, notices: list[str]) -> Skill | None:
     """`None` for a loose Markdown file with no description, such as a README."""
     path = Path(info.path)
     fields = read_document(path).fields
-    declared = path.name == SKILL_FILE
+    declared = is_skill_file(path.name)
     description = fields.get("description")
     if not description:
         if declared or info.source == "cli":

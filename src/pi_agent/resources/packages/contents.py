@@ -10,7 +10,6 @@ from pi_agent.resources import entry_points, files
 from pi_agent.resources.found import Found, ScopeName, SourceInfo
 from pi_agent.resources.packages.source import Package, find_dist_info, without_password
 from pi_agent.resources.settings import KINDS, Kind
-from pi_agent.resources.skills import SKILL_FILE
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError
 from pi_ai.jsonio import JsonObject
@@ -51,8 +50,8 @@ def _contents(root: Path, notices: list[str]) -> list[tuple[Kind, Path]]:
         return [("extensions", root)]
     if contents := list(_declared_or_conventional(root, notices)):
         return contents
-    if os.path.exists(root / SKILL_FILE):
-        return [("skills", root / SKILL_FILE)]
+    if os.path.exists(root / "SKILL.md"):
+        return [("skills", root / "SKILL.md")]
     # Loose files in a repository are as likely to be `setup.py` as an extension, so only a marked folder counts.
     marks = [mark for mark in ("__init__.py", "index.ts", "index.js") if os.path.exists(root / mark)]
     return [("extensions", root if mark == "__init__.py" else root / mark) for mark in marks]

@@ -65,6 +65,8 @@ def set_enabled(scope: Scope, found: Found, enabled: bool) -> None:
         elif own and info.base_dir:
             base = Path(info.base_dir)
         name = str(found.path.relative_to(base)) if found.path.is_relative_to(base) else info.path
+        if holder is settings and base != scope.folder and (scope.folder / name).exists():
+            name = info.path  # From `.agents`, the short form would also name a skill of the scope's own folder.
         rules = holder.get(found.kind)
         if rules == [] and holder is not settings and holder.get("autoload") is not False:
             rules = ["!**"]  # An empty filter lets nothing through; one with only `+path` would let everything.
