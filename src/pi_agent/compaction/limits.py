@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Self
 
 import msgspec
+from pi_ai.tokens import estimate_tokens
 
 from pi_agent.session import View
 from pi_agent.session.messages import AgentMessage, to_llm
-from pi_ai.tokens import estimate_tokens
 
 RESERVE_TOKENS = 16_384
 KEEP_RECENT_TOKENS = 20_000

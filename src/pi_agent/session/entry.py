@@ -4,9 +4,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-import msgspec
 from pydantic import ValidationError
 
+from pi_agent.session.head import Head
 from pi_agent.session.log import Log
 from pi_agent.session.messages import MESSAGE_TYPES, AgentMessage
 from pi_ai import jsonio
@@ -21,21 +21,22 @@ _NOT_OF_MESSAGE = {
 }
 
 
-class Entry(msgspec.Struct, eq=False):
-    type: str
-    id: str
-    parent: "Entry | None"
-    timestamp: str
-    role: str | None
-    """The role of its message, known without reading it."""
-    _log: Log
-    _offset: int
-    _length: int
-    relinked: bool = False
-    """Whether its links differ from the stored ones, because the file is damaged."""
-    incomplete: bool = False
-    """Whether reading its message found parts that we cannot use."""
-    _message: AgentMessage | None = None
+class Entry:
+    # Not a Struct, because an encoder would write a Struct's fields instead of asking `to_json`.
+    __slots__ = (
+        "_length", "_log", "_message", "_offset", "id", "incomplete", "parent", "relinked", "role", "timestamp", "type"
+    )  # fmt: skip
+
+    def __init__(self, head: Head, parent: "Entry | None", log: Log, offset: int, length: int) -> None:
+        self.type, self.id, self.timestamp, self.parent = head.type, head.id, head.timestamp, parent
+        self.role = head.role
+        """The role of its message, known without reading it."""
+        self.relinked = False
+        """Whether its links differ from the stored ones, because the file is damaged."""
+        self.incomplete = False
+        """Whether reading its message found parts that we cannot use."""
+        self._log, self._offset, self._length = log, offset, length
+        self._message: AgentMessage | None = None
 
     def __repr__(self) -> str:
         return f"<Entry {self.id} {self.role or self.type}>"

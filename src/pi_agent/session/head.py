@@ -81,7 +81,7 @@ def _read_odd_head(line: bytes) -> Head | None:
     match stored.get("message"):
         case {"role": str(role)} as message:
             head.message = MessageHead(role, usage=_read_usage(message.get("usage")))
-            with suppress(msgspec.ValidationError):
+            with suppress(ValueError):
                 head.message.content = msgspec.convert(message.get("content"), list[BlockHead])
     return head
 
@@ -89,7 +89,7 @@ def _read_odd_head(line: bytes) -> Head | None:
 def _read_usage(stored: object) -> UsageHead | None:
     try:
         return msgspec.convert(_without_nulls(stored), UsageHead, strict=False)
-    except msgspec.ValidationError:
+    except ValueError:
         return None
 
 

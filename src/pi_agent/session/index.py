@@ -17,15 +17,16 @@ from pi_agent.session.stats import Stats
 from pi_ai import jsonio
 from pi_ai.errors import PiError
 
-MAX_LINE_BYTES = 256 << 20
+_MAX_LINE_BYTES = 256 << 20
+_MAX_LINES_BEFORE_AN_ENTRY = 1000
 # Quotes inside a JSON string are escaped, so text in a message cannot match this.
 _ENTRY_START = rb'\{"type": ?"\w+", ?"id": ?"([\w-]+)", ?"parentId": ?(?:"([\w-]+)"|null)'
 
 
 def lines_of(file: BinaryIO) -> Iterator[bytes]:
-    for line in iter(partial(file.readline, MAX_LINE_BYTES), b""):
-        if len(line) == MAX_LINE_BYTES:
-            raise PiError(f"{file.name} has a line of over {MAX_LINE_BYTES >> 20} MB, so it cannot be a session.")
+    for line in iter(partial(file.readline, _MAX_LINE_BYTES), b""):
+        if len(line) == _MAX_LINE_BYTES:
+            raise PiError(f"{file.name} has a line of over {_MAX_LINE_BYTES >> 20} MB, so it cannot be a session.")
         yield line
 
 
@@ -57,7 +58,7 @@ class Index:
 
     def add(self, head: Head, offset: int, line: bytes) -> Entry:
         parent = None if head.parent_id is None else self.by_id.get(head.parent_id)
-        entry = Entry(head.type, head.id, parent, head.timestamp, head.role, self.log, offset, len(line))
+        entry = Entry(head, parent, self.log, offset, len(line))
         if parent is None and head.parent_id is not None:
             entry.parent = self._parent_of_lost.get(head.parent_id, self.entries[-1] if self.entries else None)
             entry.relinked = True
@@ -89,8 +90,10 @@ class Index:
     def _salvage(self, line: bytes, offset: int) -> None:
         """Find whole entries in a damaged line: a crash leaves runs of NULs, or one entry glued to a torn one."""
         self.damaged_lines += 1
-        for run in re.finditer(rb"[^\0]+", line):
-            starts = list(re.finditer(_ENTRY_START, run[0]))
+        if self.damaged_lines > _MAX_LINES_BEFORE_AN_ENTRY and not self.entries:
+            raise PiError(f"{self.log.path} is not a session file.")
+        for run in re.finditer(rb"[^\0]{20,}", line):  # No entry is shorter.
+            starts = [] if read_head(run[0]) else re.finditer(_ENTRY_START, run[0])
             for start, end in pairwise(sorted({0, *(match.start() for match in starts), len(run[0])})):
                 piece = run[0][start:end]
                 if head := read_head(piece):

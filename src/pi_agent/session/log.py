@@ -8,21 +8,22 @@ import io
 import os
 import stat
 import threading
+import weakref
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from pi_ai.errors import PiError
 from pi_ai.userfiles import locked, write_atomically
 
-_SCAN_BUFFER_BYTES = 1 << 18
+_BUFFER_BYTES = 1 << 16
 
 
-def open_regular(path: Path, buffer_bytes: int = -1) -> BinaryIO:
+def open_regular(path: Path) -> BinaryIO:
     """Open a session file for reading."""
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would wait for ever.
             raise PiError(f"{path} is not a regular file, so it cannot be a session.")
-        return path.open("rb", buffering=buffer_bytes)
+        return path.open("rb", buffering=_BUFFER_BYTES)
     except OSError as error:
         raise PiError(f"Cannot read the session {path}: {error.strerror}.") from None
 
@@ -31,16 +32,14 @@ class Log:
     def __init__(self, path: Path | None, data: BinaryIO, seen: os.stat_result | None = None) -> None:
         self.path = path
         self.data = data
+        self._close = weakref.finalize(self, data.close)  # Entries read from it for as long as any is alive.
         self._seen = seen
         """The file at `path` as we last knew it. `None` if there was none."""
         self._reading = threading.Lock()
 
-    def __del__(self) -> None:
-        self.data.close()
-
     @classmethod
     def open(cls, path: Path) -> Self:
-        file = open_regular(path, _SCAN_BUFFER_BYTES)
+        file = open_regular(path)
         return cls(path, file, os.fstat(file.fileno()))
 
     @property
@@ -49,8 +48,12 @@ class Log:
 
     def stage(self, content: bytes) -> None:
         """Use `content` in place of the file's, which stays as it is until the next save."""
-        self.data.close()
-        self.data = io.BytesIO(content)
+        self._use(io.BytesIO(content))
+
+    def _use(self, data: BinaryIO) -> None:
+        with self._reading:
+            self._close()
+            self.data, self._close = data, weakref.finalize(self, data.close)
 
     def read(self, offset: int, length: int = -1) -> bytes:
         with self._reading:
@@ -83,10 +86,10 @@ class Log:
                 raise _not_saved(self.path, error) from None
 
     def _append_to_file(self, path: Path, line: bytes) -> int:
-        now = path.stat()
-        if not self._seen or not os.path.samestat(now, self._seen) or now.st_size < self._seen.st_size:
-            raise _changed(path)
-        with path.open("a+b", buffering=0) as file:
+        with open(path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags & ~os.O_CREAT)) as file:
+            now = os.fstat(file.fileno())
+            if not self._seen or not os.path.samestat(now, self._seen) or now.st_size < self._seen.st_size:
+                raise _changed(path)
             file.seek(-1, os.SEEK_END)
             data = line if file.read(1) == b"\n" else b"\n" + line  # Never glue an entry to a torn one.
             written = 0
@@ -97,7 +100,7 @@ class Log:
                 if written:
                     file.truncate(file.tell() - written)
                 raise
-            self._seen = now
+            self._seen = os.fstat(file.fileno())
             return file.tell() - len(line)
 
     def _replace_file(self, path: Path, content: bytes) -> None:
@@ -108,10 +111,8 @@ class Log:
             if path.exists() and _version(path.stat()) != _version(self._seen):
                 raise _changed(path)
             write_atomically(path, content)
-            file = open_regular(path)
-        with self._reading:
-            self.data.close()
-            self.data, self._seen = file, os.fstat(file.fileno())
+            self._use(open_regular(path))
+            self._seen = os.fstat(self.data.fileno())
 
 
 def _version(facts: os.stat_result | None) -> tuple[int, int, int] | None:

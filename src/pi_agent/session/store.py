@@ -138,12 +138,19 @@ class _Glance(msgspec.Struct, gc=False):
     message: _Speaker | None = None
 
 
-_glance = msgspec.json.Decoder(_Glance).decode
+_decode_glance = msgspec.json.Decoder(_Glance).decode
+
+
+def _glance(line: bytes) -> _Glance:
+    try:
+        return _decode_glance(line)
+    except msgspec.DecodeError:  # It refuses a lone surrogate.
+        return msgspec.convert(jsonio.loads(line), _Glance)
 
 
 def _describe(path: Path, modified_ms: int) -> SessionInfo | None:
     name, prompt, count = None, "", 0
-    with open_regular(path, 1 << 16) as file:
+    with open_regular(path) as file:
         header = read_header(file) or {"id": id_in_name(path)}
         if header["id"] is None:
             return None

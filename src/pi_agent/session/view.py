@@ -3,7 +3,9 @@
 Only the entries that are still in the context are read, so the cost follows the context and not the history.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -49,6 +51,19 @@ class View(msgspec.Struct):
         self.entry_ids.append(entry.id)
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading a long context makes many objects and no garbage. Looking for some would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def project(branch: list[Entry], warn: Warn) -> View:
     view = View([], [], SystemMessage.replay([]))
     view.model = next(filter(None, map(_model_of, reversed(branch))), None)
@@ -59,8 +74,8 @@ def project(branch: list[Entry], warn: Warn) -> View:
     stale_until = compaction  # Usage that was counted before the context changed describes another context.
     for position in range(start, len(branch)):
         entry = branch[position]
-        if entry.type == "compaction" or (entry.role == "system" and position < compaction):
-            continue
+        if position <= compaction and entry.role in ("system", "compactionSummary"):
+            continue  # The latest compaction stands in for these.
         message = entry.message
         if entry.incomplete:
             warn(f"Entry {entry.id} has parts that this version cannot read. They are kept, but not sent to the model.")
