@@ -111,7 +111,8 @@ def test_a_short_history_is_compacted_only_by_force_and_a_lone_prompt_never():
     session = session_of(user("one"), reply("two"), user("three"))
     assert plan(session, SMALL) is None
     assert plan(session, SMALL, force=True).messages
-    assert plan(session_of(user(words(50_000))), SMALL, force=True) is None
+    unanswered = (user(words(50_000)), CustomMessage(custom_type="x", content="note"), reply(stop_reason="error"))
+    assert plan(session_of(*unanswered), SMALL, force=True) is None
     assert plan(session_of(), SMALL, force=True) is None
 
 

@@ -101,11 +101,12 @@ def test_what_a_later_version_writes_is_kept_and_what_we_know_of_it_is_used(tmp_
         said("b", "a", message={"role": "oracle", "content": 7}),
         said("c", "b", message={"role": "assistant", "content": blocks, "stopReason": "bored", "usage": usage}),
         said("d", "c", type="compaction", summary=None),
+        said("e", "d", message="elsewhere"),
     ]
     session = Session.open(write(tmp_path / "s.jsonl", *entries, header=HEADER | {"version": 4}))
     assert texts(session) == ["seen", "seen"]
     assert "version 4" in session.warnings[0]
-    assert [warning.split()[1] for warning in session.warnings[1:]] == ["a", "b", "c", "d"]
+    assert [warning.split()[1] for warning in session.warnings[1:]] == list("abcde")
     assert [entry.to_json() for entry in session.entries()] == entries
     assert session.stats().cost_usd == 2
 

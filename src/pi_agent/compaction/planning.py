@@ -12,6 +12,7 @@ from pi_agent.session import Session
 from pi_agent.session.messages import AgentMessage
 
 _SMALL_TOKENS = 500  # Cutting into anything smaller gains less than it loses.
+_TRIMMED = "\n\n[This result was too large for the context window and was cut down. Ask for less at a time.]"
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -34,13 +35,13 @@ def plan(session: Session, limits: Limits, *, force: bool = False) -> Plan | Non
     """`None` if there is nothing to gain.
 
     `force` is for when a provider has refused the context. Our counts were wrong then, so it halves the history
-    whatever they say. Only the user's newest message is never cut.
+    whatever they say. Only a prompt that still awaits its answer is never summarised.
     """
     view = session.view()
     pairs = list(zip(view.entry_ids, view.messages, strict=True))
     previous = next(((entry_id, m.summary) for entry_id, m in pairs if m.role == "compactionSummary"), None)
     ids = [entry_id for entry_id, m in pairs if m.role not in ("system", "compactionSummary")]
-    history = [m for _, m in pairs if m.role not in ("system", "compactionSummary")]
+    history: list[AgentMessage] = [m for _, m in pairs if m.role not in ("system", "compactionSummary")]
     # tails[n] is the size of history[n:].
     tails = list(accumulate((estimate([message]) for message in reversed(history)), initial=0))[::-1]
     room = _room(limits, estimate([view.system]))
@@ -74,12 +75,16 @@ def _room(limits: Limits, system_tokens: int) -> int:
 
 
 def _cut_points(history: Sequence[AgentMessage]) -> list[int]:
-    """The positions where a kept history may start: never between a call and its results."""
-    points, before_result = [], False
+    """The positions where a kept history may start: never between a call and its results, nor after a new prompt."""
+    points: list[int] = []
+    before_result = answered = False
     for position in reversed(range(len(history))):
         message = history[position]
         if message.role in ("assistant", "toolResult"):
             before_result = message.role == "toolResult"
+            answered |= not (message.role == "assistant" and message.failed)
+        elif message.role == "user" and not answered:
+            points, answered = [], True
         if not before_result and estimate([message]):
             points.append(position)
     return points[::-1]
@@ -109,6 +114,3 @@ def _trims(history: Sequence[AgentMessage], cut: int, room: int) -> dict[int, st
             trims[position] = shortened(text, len(text) * share // sizes[position]) + _TRIMMED
         left -= min(share, sizes[position])
     return trims
-
-
-_TRIMMED = "\n\n[This result was too large for the context window and was cut down. Ask for less at a time.]"

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 
@@ -120,7 +121,7 @@ def _gist(message: AgentMessage) -> str:
             return message.text.strip() or "(no text)"
         case "assistant":
             calls = ", ".join(f"{call.name} {blocks.subject(call)[1]}" for call in message.tool_calls)
-            return message.text.strip() or calls or f"({message.stop_reason})"
+            return re.sub(r"[*`#|]", "", message.text).strip() or calls or f"({message.stop_reason})"
         case "bashExecution":
             return f"$ {message.command}"
         case "branchSummary" | "compactionSummary":

@@ -64,7 +64,7 @@ class Entry:
         if self._message is None and self.role is not None:
             stored = self.to_json()
             if self.type == "message":
-                fields = stored["message"]
+                fields = stored.get("message")
             else:
                 fields = {name: value for name, value in stored.items() if name not in _NOT_OF_MESSAGE[self.type]}
                 fields |= {"role": self.role, "timestamp": epoch_ms(self.timestamp)}
@@ -76,9 +76,9 @@ class Entry:
         self._message = message
 
 
-def read_message(fields: JsonObject) -> tuple[AgentMessage | None, bool]:
+def read_message(fields: Any) -> tuple[AgentMessage | None, bool]:
     """A stored message, and whether any of it was left out. One odd block or field does not cost the whole."""
-    shape = MESSAGE_TYPES.get(fields["role"])
+    shape = MESSAGE_TYPES.get(str(fields.get("role"))) if isinstance(fields, dict) else None
     if shape is None:
         return None, True
     try:

@@ -47,7 +47,9 @@ class Head(_Part):
     @property
     def role(self) -> str | None:
         """The role of the message that the entry puts in the context, if it puts one."""
-        return self.message.role if self.message and self.type == "message" else _ROLE_OF_TYPE.get(self.type)
+        if self.type == "message":
+            return self.message.role if self.message else "unknown"
+        return _ROLE_OF_TYPE.get(self.type)
 
 
 _decode = msgspec.json.Decoder(Head).decode

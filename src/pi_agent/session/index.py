@@ -99,7 +99,7 @@ class Index:
                 if head := read_head(piece):
                     self._take(head, offset + run.start() + start, piece)
                 elif lost := re.match(_ENTRY_START, piece):
-                    self._note_lost(lost[1].decode(), lost[2] and lost[2].decode())
+                    self._note_lost(lost[1].decode(), lost[2].decode() if lost[2] else None)
 
     def _note_lost(self, entry_id: str, parent_id: str | None) -> None:
         """Where a torn entry still shows its parent, its children need not be given to the entry above them."""

@@ -1,5 +1,7 @@
 """Running totals over every entry of a session, on all of its branches."""
 
+import math
+
 import msgspec
 
 from pi_agent.session.head import Head, UsageHead
@@ -49,9 +51,10 @@ class Stats(msgspec.Struct):
         self.cache_read_tokens += usage.cache_read
         self.cache_write_tokens += usage.cache_write
         if usage.cost:
-            self.cost_usd += usage.cost.total
-            if usage.cost.unknown and (usage.input or usage.output):
-                self.cost_unknown = True
+            if not math.isfinite(usage.cost.total) or (usage.cost.unknown and (usage.input or usage.output)):
+                self.cost_unknown = True  # A NaN in the total would pass every cap on spending.
+            else:
+                self.cost_usd += usage.cost.total
 
     def to_json(self) -> JsonObject:
         """The totals as RPC's `get_session_stats` gives them."""

@@ -128,9 +128,9 @@ def _open_with_summary(view: View, branch: list[Entry], position: int, warn: War
 
 def _checkpoint(compaction: JsonObject, before: list[Entry]) -> AgentMessage | None:
     """The prompt and tools as they stood. Older compactions did not store them."""
-    match compaction.get("systemMessage"):
-        case {"role": "system"} as stored:
-            return read_message(dict(stored))[0]
+    stored = compaction.get("systemMessage")
+    if isinstance(stored, dict) and (checkpoint := read_message(stored | {"role": "system"})[0]):
+        return checkpoint
     changes = [entry.message for entry in before if entry.role == "system"]
     return SystemMessage.replay([m for m in changes if isinstance(m, SystemMessage)]) if changes else None
 
