@@ -2,7 +2,6 @@
 
 import pytest
 from hypothesis import given, strategies as st
-from pi_ai.tokens import estimate_tokens
 
 from pi_agent import compaction
 from pi_agent.compaction import Limits, Summary, SummaryError, context_tokens, plan, record, should_compact
@@ -11,6 +10,7 @@ from pi_agent.session.messages import BashExecutionMessage, CustomMessage
 from pi_ai.errors import PiError
 from pi_ai.failure import Failure
 from pi_ai.messages import SystemMessage, ThinkingContent, Tool
+from pi_ai.tokens import estimate_tokens
 from tests.session.build import reply, result, session_of, texts, user
 
 SMALL = Limits.for_window(16_000)
