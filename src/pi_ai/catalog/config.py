@@ -1,0 +1,161 @@
+"""The shape of a provider in `models.json` or from an extension, and how it changes a provider and its models.
+
+These are msgspec structs because most runs read this file, and a pydantic schema costs milliseconds to build.
+"""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from pi_ai.catalog.provider import Provider, ServerKind
+from pi_ai.catalog.rules import merged
+from pi_ai.compat import Compat
+from pi_ai.errors import ConfigError, did_you_mean
+from pi_ai.jsonio import JsonObject
+from pi_ai.model import ThinkingLevel
+
+Text = Annotated[str, Meta(min_length=1)]
+Tokens = Annotated[int, Meta(gt=0)]
+Rate = Annotated[float, Meta(ge=0, description="US dollars per million tokens.")]
+
+_Shape = TypeVar("_Shape", bound=msgspec.Struct)
+_OTHER_KINDS_OF_MODEL = ("image", "classifier")
+
+
+class Shape(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+    """Something that a person writes. What they left out is absent from `to_json`."""
+
+    def to_json(self) -> JsonObject:
+        value: JsonObject = msgspec.to_builtins(self)
+        return value
+
+
+class TierConfig(Shape, frozen=True, kw_only=True):
+    """Rates for the whole of a request whose input is above the threshold."""
+
+    input_tokens_above: Annotated[int, Meta(ge=0)]
+    input: Rate
+    output: Rate
+    cache_read: Rate | None = None
+    cache_write: Rate | None = None
+
+
+class CostConfig(Shape, frozen=True, kw_only=True):
+    """A price is unknown until it has both `input` and `output`."""
+
+    input: Rate | None = None
+    output: Rate | None = None
+    cache_read: Rate | None = None
+    cache_write: Rate | None = None
+    tiers: list[TierConfig] | None = None
+
+
+class ModelOverride(Shape, frozen=True, kw_only=True):
+    """Changes to a model. Objects merge key by key; other values replace the old ones."""
+
+    name: str | None = None
+    reasoning: bool | None = None
+    thinking_level_map: dict[ThinkingLevel, str | None] | None = None
+    input: list[Literal["text", "image"]] | None = None
+    input_limits: JsonObject | None = None
+    cost: CostConfig | None = None
+    prompt_cache: dict[str, float] | None = None
+    context_window: Tokens | None = None
+    max_tokens: Tokens | None = None
+    sampling_params: JsonObject | None = None
+    sampling_params_by_thinking_level: dict[ThinkingLevel, JsonObject] | None = None
+    headers: dict[str, str] | None = None
+    compat: JsonObject | None = None
+
+
+class ModelConfig(ModelOverride, frozen=True, kw_only=True):
+    """A model to add. It replaces any model of this provider that has the same id."""
+
+    id: Text
+    type: Literal["chat", "image", "classifier"] = "chat"
+    api: Text | None = None
+    base_url: Text | None = None
+
+
+class ProviderConfig(Shape, frozen=True, kw_only=True):
+    """A new provider, which needs `baseUrl` and `api`, or changes to a built-in one."""
+
+    name: str | None = None
+    base_url: Text | None = None
+    api: Text | None = None
+    api_key: Annotated[str, Meta(description="The key itself, `$NAME` or `!command`.")] | None = None
+    oauth: str | None = None
+    headers: dict[str, str] = {}
+    auth_header: bool | None = None
+    compat: JsonObject = {}
+    discover: bool | ServerKind | None = None
+    models: list[ModelConfig] | None = None
+    model_overrides: dict[str, ModelOverride] = {}
+    image_model_overrides: JsonObject = {}
+    classifier_model_overrides: JsonObject = {}
+
+
+def checked(value: Any, shape: type[_Shape], where: str, notices: list[str]) -> _Shape:
+    """`value` as a `shape`. A wrong type is an error that names the key; an unknown key is a notice."""
+    try:
+        result = msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at ")
+        raise ConfigError(f"{where}{place.partition('$')[2].rstrip('`')}: {problem}.") from None
+    known = shape.__struct_encode_fields__
+    notices += [f'{where}: ignored the unknown key "{k}".{did_you_mean(k, known)}' for k in value if k not in known]
+    return result
+
+
+def parse_provider(value: Any, where: str, notices: list[str]) -> ProviderConfig:
+    # The parts go first, because an error in the whole would not say under which key of an object it lies.
+    if isinstance(value, dict) and isinstance(overrides := value.get("modelOverrides"), dict):
+        for model_id, override in overrides.items():
+            _check_part(override, ModelOverride, f"{where}.modelOverrides.{model_id}", notices)
+    config = _check_part(value, ProviderConfig, where, notices)
+    for position, entry in enumerate(value.get("models") or ()):
+        if entry.get("type") not in _OTHER_KINDS_OF_MODEL:
+            _check_part(entry, ModelConfig, f"{where}.models[{position}]", notices)
+    return config
+
+
+def _check_part(value: Any, shape: type[_Shape], where: str, notices: list[str]) -> _Shape:
+    part = checked(value, shape, where, notices)
+    if flags := value.get("compat"):
+        checked(flags, Compat, f"{where}.compat", notices)
+    return part
+
+
+def configured(provider: Provider, config: ProviderConfig) -> Provider:
+    given = {name: getattr(config, name) for name in ("name", "api", "base_url", "api_key", "oauth", "auth_header")}
+    changes = {name: value for name, value in given.items() if value is not None}
+    changes |= {"headers": provider.headers | config.headers, "compat": merged(provider.compat, config.compat)}
+    if config.base_url:
+        changes["base_urls"] = {}
+    elif config.api:
+        changes |= {"base_url": provider.url_for(config.api), "base_urls": provider.endpoints}
+    if config.api_key or config.models:  # The user has set this one up for Pi on purpose.
+        changes |= {"pick_unasked": provider.pick_unasked or bool(config.api_key) or not provider.needs_key}
+    if config.api_key:
+        changes["shared_variables"] = ()
+    if config.discover:
+        changes["discover"] = (provider.discover or "openai") if config.discover is True else config.discover
+        changes["api"] = config.api or provider.api or "openai-completions"
+        changes["needs_key"] = bool(config.api_key or (provider.needs_key and provider.key_variables))
+    elif config.discover is False or config.models:
+        changes["discover"] = None
+    return msgspec.structs.replace(provider, **changes)
+
+
+def configured_models(records: dict[str, JsonObject], config: ProviderConfig) -> dict[str, JsonObject]:
+    """The records with the config's own models added, and with its flags and overrides applied."""
+    flags = {"compat": config.compat} if config.compat else {}
+    result = {model_id: merged(record, flags) for model_id, record in records.items()}
+    for entry in config.models or ():
+        if entry.type not in _OTHER_KINDS_OF_MODEL:
+            api = config.api or records.get(entry.id, {}).get("api")
+            result[entry.id] = merged(flags | ({"api": api} if api else {}), entry.to_json())
+    for model_id in config.model_overrides.keys() & result.keys():
+        result[model_id] = merged(result[model_id], config.model_overrides[model_id].to_json())
+    return result

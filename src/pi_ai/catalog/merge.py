@@ -1,0 +1,201 @@
+"""One provider's models from the sources, the families and its overrides. Pure; the build and a refresh both use it.
+
+From weakest to strongest: an older source, a newer source, corrections of values that cannot be true, family rules,
+added models, overrides. Every step leaves a note of what it set, for `pi catalog explain`.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from pi_ai.catalog.provider import Provider
+from pi_ai.catalog.rules import Rule, flattened, merged
+from pi_ai.catalog.sources.facts import ModelFacts, Source
+from pi_ai.catalog.store import Note, ProviderFile, Recipe
+from pi_ai.jsonio import JsonObject
+from pi_ai.model import THINKING_LEVELS, Model
+
+_CORRECTION = "correction"
+_DEFAULT_WINDOW: int = Model.model_fields["context_window"].default
+_DEFAULT_MAX_TOKENS: int = Model.model_fields["max_tokens"].default
+_CACHE_RATES = ("cacheRead", "cacheWrite")
+
+
+class Draft:
+    """A model on its way through the layers, and for each value the origin and reason that set it last."""
+
+    def __init__(self, model_id: str) -> None:
+        self.record: JsonObject = {"id": model_id}
+        self.origins: dict[str, tuple[str, str]] = {}
+
+    def set(self, values: JsonObject, origin: str, why: str) -> None:
+        self.record = merged(self.record, values)
+        self.origins |= dict.fromkeys(flattened(values), (origin, why))
+
+    def has(self, values: JsonObject) -> bool:
+        return merged(self.record, values) == self.record
+
+    def matches(self, rule: Rule) -> bool:
+        return rule.matches(self.record["id"], self.record["api"])
+
+
+class Merged(msgspec.Struct, frozen=True):
+    file: ProviderFile
+    stale: list[str]
+    """The provider's own rules that do nothing, each with its file and line."""
+    conflicts: list[str]
+
+
+def listings(source_id: str | None, sources: Iterable[Source]) -> list[tuple[Source, dict[str, ModelFacts]]]:
+    """What each source has on a provider, weakest first: by date, and on one day the provider's own list last."""
+    ordered = sorted(sources, key=lambda source: (source.pin.date, source.name == source_id))
+    return [(source, source.providers[source_id].models) for source in ordered if source_id in source.providers]
+
+
+def merge_provider(provider: Provider, recipe: Recipe, sources: Iterable[Source], families: Sequence[Rule]) -> Merged:
+    listed = listings(recipe.source, sources)
+    drafts = {key: _from_sources(key, provider, listed) for key in (listed[-1][1] if listed else ())}
+    stale, conflicts = [], []
+    for rule in recipe.additions:
+        model_id = rule.values["id"]
+        if model_id in drafts:
+            stale.append(f"{rule.origin}: {model_id} is added here, but upstream now lists it.")
+        drafts[model_id] = Draft(model_id)
+        drafts[model_id].set({"api": provider.api}, "provider", "The provider's usual protocol.")
+        drafts[model_id].set({"name": model_id, "input": ["text"]} | rule.values, rule.origin, rule.why)
+
+    # Families match on the protocol, so the overrides that choose it have to come first.
+    acted: set[str] = set()
+    for routing in (True, False):
+        for draft in drafts.values():
+            if not routing:
+                _apply_families(draft, families, added={rule.origin for rule in recipe.additions})
+            rules = [rule for rule in recipe.overrides if ("api" in rule.values) == routing]
+            conflicts += _apply_overrides(draft, rules, acted)
+
+    for rule in recipe.overrides:
+        hits = [key for key, draft in drafts.items() if draft.matches(rule)]
+        if rule.origin not in acted and not (rule.drop and hits):
+            stale.append(f"{rule.origin}: this override {'changes' if hits else 'matches'} nothing.")
+        if rule.drop:
+            drafts = {key: draft for key, draft in drafts.items() if key not in hits}
+    kept = [draft for _, draft in sorted(drafts.items()) if draft.record["api"] in provider.endpoints]
+    return Merged(ProviderFile([draft.record for draft in kept], recipe, _notes(kept)), stale, conflicts)
+
+
+def _apply_families(draft: Draft, families: Sequence[Rule], added: set[str]) -> None:
+    """Store the families' thinking levels. Their flags are left to run time, where they reach every model."""
+    if not draft.record.get("reasoning"):
+        return
+    own = {name for name, (origin, _) in draft.origins.items() if origin in added}
+    for rule in families:
+        if "thinkingLevelMap" in rule.values and draft.matches(rule):
+            words = {k: word for k, word in rule.values["thinkingLevelMap"].items() if f"thinkingLevelMap.{k}" not in own}
+            if words:
+                draft.set({"thinkingLevelMap": words}, rule.origin, rule.why)
+
+
+def _apply_overrides(draft: Draft, rules: Iterable[Rule], acted: set[str]) -> Iterator[str]:
+    """Apply those that match, adding to `acted` the ones that change something. Yields the conflicts."""
+    written: dict[str, tuple[object, str]] = {}
+    for rule in [rule for rule in rules if draft.matches(rule)]:
+        for name, value in flattened(rule.values).items():
+            earlier, origin = written.setdefault(name, (value, rule.origin))
+            if earlier != value:
+                yield f"{rule.origin}: sets {name} of {draft.record['id']}, which {origin} sets to another value."
+        if not draft.has(rule.values):
+            acted.add(rule.origin)
+        draft.set(rule.values, rule.origin, rule.why)
+
+
+def _from_sources(model_id: str, provider: Provider, listed: list[tuple[Source, dict[str, ModelFacts]]]) -> Draft:
+    draft = Draft(model_id)
+    draft.set({"api": provider.api}, "provider", "The provider's usual protocol.")
+    known = [(source, models[model_id]) for source, models in listed if model_id in models]
+    for source, facts in known:
+        values = _values(facts, facts.api or draft.record["api"])
+        if "cost" in values:
+            draft.record.pop("cost", None)  # A price is one whole: rates from two dates would not fit together.
+        draft.set(values, source.name, f"As listed on {source.pin.date}.")
+    _correct_limits(draft, known[-1][1].max_input)
+    _correct_price(draft)
+    return draft
+
+
+def _values(facts: ModelFacts, api: str) -> JsonObject:
+    values = {
+        "name": facts.name,
+        "api": facts.api,
+        "reasoning": facts.reasoning,
+        "input": ["text", "image"] if facts.vision else ["text"],
+        "contextWindow": facts.context,
+        "maxTokens": facts.max_output,
+        "cost": facts.cost,
+        "thinkingLevelMap": _thinking_levels(facts, api),
+        "compat": {"supportsTemperature": False} if facts.temperature is False else None,
+    }
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _thinking_levels(facts: ModelFacts, api: str) -> dict[str, str | None] | None:
+    efforts = facts.efforts or []
+    words = {level: level if level in efforts else None for level in THINKING_LEVELS[1:]}
+    if not facts.reasoning or not any(words.values()):
+        return None
+    # Only on OpenAI's protocols is "off" an effort. Elsewhere, the list of efforts says nothing about it.
+    if "openai" in api and ("none" in efforts or not facts.can_stop_thinking):
+        return {"off": "none" if "none" in efforts else None, **words}
+    return {**words}
+
+
+def _correct_limits(draft: Draft, max_input: int | None) -> None:
+    if "contextWindow" not in draft.record:
+        draft.set({"contextWindow": _DEFAULT_WINDOW}, _CORRECTION, "No source gives the window, so this is a guess.")
+    total = draft.record["contextWindow"]
+    if "maxTokens" not in draft.record:
+        why = "No source gives a limit on output, so this is a guess."
+        draft.set({"maxTokens": min(_DEFAULT_MAX_TOKENS, total)}, _CORRECTION, why)
+    if max_input and max_input < total:
+        why = "The listed limit on input is below the window, and a conversation has to fit in that."
+        draft.set({"contextWindow": max_input}, _CORRECTION, why)
+    if draft.record["maxTokens"] > draft.record["contextWindow"]:
+        draft.set({"maxTokens": draft.record["contextWindow"]}, _CORRECTION, "The listed limit is above the window.")
+
+
+def _correct_price(draft: Draft) -> None:
+    listed = draft.record.pop("cost", None)
+    if listed is None:
+        return
+    base = _believable(listed)
+    tiers = [_believable(base | tier) for tier in listed.get("tiers", ())]
+    if not base or not all(tiers):
+        draft.origins["cost"] = (_CORRECTION, "A listed rate is missing or negative, which means that it is not known.")
+        return
+    draft.record["cost"] = base | ({"tiers": tiers} if tiers else {})
+    for name in listed.keys() - draft.record["cost"].keys():
+        why = "The listed rate is not believable, so these tokens are priced as input."
+        draft.origins[f"cost.{name}"] = (_CORRECTION, why)
+
+
+def _believable(rates: JsonObject) -> JsonObject:
+    """The rates without any that cannot be true. Empty if the price of input or output is not known."""
+    kept = {name: rate for name, rate in rates.items() if name != "tiers" and 0 <= rate < math.inf}
+    if not {"input", "output"} <= kept.keys():
+        return {}
+    if kept.get("cacheRead", 0) > kept["input"]:
+        del kept["cacheRead"]
+    # Sources write 0 where they have no figure. On a paid model, that would make cached tokens look free.
+    return {name: rate for name, rate in kept.items() if rate or name not in _CACHE_RATES or not kept["input"]}
+
+
+def _notes(drafts: Iterable[Draft]) -> list[Note]:
+    """The origins of all values, grouped so that each reason is stored about once."""
+    groups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for draft in drafts:
+        fields: dict[tuple[str, str], list[str]] = {}
+        for name, reason in sorted(draft.origins.items()):
+            fields.setdefault(reason, []).append(name)
+        for (origin, why), names in fields.items():
+            groups.setdefault((origin, why, tuple(names)), []).append(draft.record["id"])
+    return [Note(*key, models) for key, models in groups.items()]

@@ -1,0 +1,276 @@
+"""The catalog as a user sees it: shipped data, then providers from extensions, then `models.json`."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from pi_ai import jsonio
+from pi_ai.catalog.config import ProviderConfig, checked, configured, configured_models, parse_provider
+from pi_ai.catalog.provider import Provider
+from pi_ai.catalog.resolve import rules_for, with_family_levels
+from pi_ai.catalog.rules import merged
+from pi_ai.catalog.store import DATA_DIR, Store
+from pi_ai.compat import Compat
+from pi_ai.errors import ConfigError, PiError, did_you_mean, nearest
+from pi_ai.jsonio import JsonObject
+from pi_ai.model import Model, Price, PriceTier
+from pi_ai.userfiles import default_agent_dir, read_json
+
+if TYPE_CHECKING:
+    import httpx
+
+    from pi_ai.catalog.ids import ModelId, ProviderId
+    from pi_ai.catalog.query import Filters
+
+_BORROWED_FIELDS = ("api", "baseUrl", "reasoning", "input", "contextWindow", "maxTokens")
+
+
+class Catalog:
+    """Providers and their models. With no `agent_dir`, none of the user's files is read."""
+
+    def __init__(self, agent_dir: Path | None = None, *, data_dir: Path = DATA_DIR) -> None:
+        self.agent_dir = agent_dir
+        self._data_dir = data_dir
+        self._registered: dict[str, list[ProviderConfig]] = {}
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the files, and ask local servers, again when next needed. Registered providers stay."""
+        self.store = Store(self._data_dir, self.agent_dir)
+        self._notices: list[str] = []
+        self._discovered: dict[str, list[JsonObject]] = {}
+        self.__dict__.pop("user_configs", None)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._records: dict[str, dict[str, JsonObject]] = {}
+        self._models: dict[str, list[Model]] = {}
+        self._resolved: dict[tuple[object, ...], tuple[dict[str, str | None] | None, Compat]] = {}
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user should be told about all that was loaded so far. Each appears once."""
+        return list(dict.fromkeys(self.store.notices + self._notices))
+
+    def tell(self, notice: str) -> None:
+        self._notices.append(notice)
+
+    @cached_property
+    def user_configs(self) -> dict[str, ProviderConfig]:
+        """The providers in `models.json`. A bad file raises: without it, a key might go to the wrong server."""
+        if self.agent_dir is None:
+            return {}
+        path = self.agent_dir / "models.json"
+        content = read_json(path)
+        entries = content.get("providers", {})
+        if not isinstance(entries, dict):
+            raise ConfigError(f"{path}: providers: expected an object with a key for each provider.")
+        if content.keys() - {"$schema"} and "providers" not in content:
+            self.tell(f'{path} has no "providers" key, so nothing in it is used.')
+        return {key: parse_provider(entries[key], f"{path}: providers.{key}", self._notices) for key in entries}
+
+    def register_provider(self, provider_id: str, config: JsonObject) -> None:
+        """Add or change a provider, given as in `models.json`. Its `models`, if any, replace the earlier ones."""
+        parsed = parse_provider(config, f"provider {provider_id}", self._notices)
+        self._registered.setdefault(provider_id, []).append(parsed)
+        self._forget()
+
+    def unregister_provider(self, provider_id: str) -> None:
+        self._registered.pop(provider_id, None)
+        self._forget()
+
+    def provider(self, provider_id: "ProviderId | str") -> Provider | None:
+        provider, configs = self.store.providers.get(provider_id), self._configs(provider_id)
+        if provider is None:
+            if not configs:
+                return None
+            provider = Provider(id=provider_id, name=provider_id)
+        elif provider.url_variable and (address := os.environ.get(provider.url_variable)):
+            provider = provider.at_address(address)
+        for config in configs:
+            provider = configured(provider, config)
+        return provider
+
+    def require_provider(self, provider_id: str) -> Provider:
+        """Like `provider`, but an unknown id raises a `PiError` with the nearest name."""
+        if provider := self.provider(provider_id):
+            return provider
+        hint = did_you_mean(provider_id.lower(), self._provider_ids()) or " Add it to models.json."
+        raise PiError(f'Unknown provider "{provider_id}".{hint}')
+
+    def providers(self) -> list[Provider]:
+        """All of them, in order of preference: the main ones, the user's own, then the rest."""
+        return [self.require_provider(provider_id) for provider_id in self._provider_ids()]
+
+    def _provider_ids(self) -> list[str]:
+        shipped = self.store.providers
+        main = [provider.id for provider in shipped.values() if provider.rank is not None]
+        return list(dict.fromkeys([*main, *self.user_configs, *self._registered, *shipped]))
+
+    def _configs(self, provider_id: str) -> list[ProviderConfig]:
+        own = self.user_configs.get(provider_id)
+        return self._registered.get(provider_id, []) + ([own] if own else [])
+
+    def get_model(self, ref: "ModelId | str") -> Model:
+        """The model called `provider/id`. An id that a known provider lacks works too, and adds a notice."""
+        provider_id, _, model_id = ref.partition("/")
+        if not model_id:
+            raise PiError(f'"{ref}" does not name a model. Write it as provider/id.')
+        if model := self.find_model(provider_id, model_id):
+            return model
+        model, notice = self.guess_model(provider_id, model_id)
+        self.tell(notice)
+        return model
+
+    def find_model(self, provider_id: str, model_id: str) -> Model | None:
+        """The model with exactly this id, if the provider lists it."""
+        provider = self._named(provider_id)
+        record = self._records_of(provider).get(model_id)
+        return self._model(provider, record) if record else None
+
+    def guess_model(self, provider_id: str, model_id: str) -> tuple[Model, str]:
+        """A model that is not listed, with the limits of its nearest neighbour and no price; and a notice."""
+        provider = self._named(provider_id)
+        known = self._records_of(provider)
+        near = nearest(model_id, known, 3)
+        like = known[near[0]] if near else {}
+        record = {"id": model_id, "api": provider.api} | {key: like[key] for key in _BORROWED_FIELDS if key in like}
+        for rule in self.store.provider_file(provider_id).recipe.overrides:
+            if rule.matches(model_id, record["api"]):
+                record = merged(record, rule.values)
+        for config in self._configs(provider_id):
+            record = configured_models({model_id: record}, config)[model_id]
+        if problem := _incomplete(provider, record):
+            raise ConfigError(problem)
+        notice = f'{provider_id} does not list "{model_id}", so its limits are guessed and its price is unknown.'
+        return self._model(provider, record), notice + (f" Nearest: {', '.join(near)}." if near else "")
+
+    def get_models(self, provider: "ProviderId | str | None" = None, **filters: "Unpack[Filters]") -> list[Model]:
+        """The models that pass every filter. A local server is asked only when it is the `provider`."""
+        from pi_ai.catalog.query import filtered
+
+        return filtered(self.models_of([self._named(provider)] if provider else self.providers()), **filters)
+
+    def models_of(self, providers: Iterable[Provider]) -> list[Model]:
+        """The models of these providers as far as they are known, with no request to any server."""
+        models: list[Model] = []
+        for provider in providers:
+            if provider.id not in self._models:
+                self._models[provider.id] = [self._model(provider, r) for r in self._records_of(provider).values()]
+            models += self._models[provider.id]
+        return models
+
+    def resolve(self, model: Model) -> tuple[Model, Compat]:
+        """Any model with its family's thinking levels, and the flags that its requests must follow."""
+        key = (model.provider, model.id, model.api, model.base_url, jsonio.dumps([model.compat, model.thinking_level_map]))
+        if key not in self._resolved:
+            rules, provider = rules_for(model, self.store), self.provider(model.provider)
+            flags: JsonObject = {}
+            for layer in (*(rule.values.get("compat") for rule in rules), provider and provider.compat, model.compat):
+                flags = merged(flags, layer or {})
+            # Flags from a file were reported with the file's name when it was read.
+            notices = [] if self._configs(model.provider) else self._notices
+            compat = checked(flags, Compat, f"{model.ref}: compat", notices)
+            self._resolved[key] = with_family_levels(model, rules).thinking_level_map, compat
+        levels, compat = self._resolved[key]
+        if levels != model.thinking_level_map:
+            model = model.model_copy(update={"thinking_level_map": levels})
+        return model, compat
+
+    def needs_discovery(self, provider_id: str) -> bool:
+        """Whether the models are still to be read from a server.
+
+        Naming such a provider in any method here does that, and blocks meanwhile. To keep an event loop free,
+        `await discover(...)` first.
+        """
+        provider = self.provider(provider_id)
+        return bool(provider and provider.discover) and provider_id not in self._discovered
+
+    async def discover(self, provider_id: str, http: "httpx.AsyncClient") -> None:
+        """Read the provider's models from its server. If that fails, the cause is added to `notices`."""
+        from pi_ai.catalog.discovery import read_models
+
+        self._discovered.setdefault(provider_id, [])
+        try:
+            self._discovered[provider_id] = await read_models(self, self.require_provider(provider_id), http)
+        except PiError as error:
+            self.tell(str(error))
+        self._forget()
+
+    def _named(self, provider_id: str) -> Provider:
+        provider = self.require_provider(provider_id)
+        if self.needs_discovery(provider_id):
+            from pi_ai.catalog.discovery import discover_blocking
+
+            discover_blocking(self, provider_id)
+        return provider
+
+    def _records_of(self, provider: Provider) -> dict[str, JsonObject]:
+        if provider.id not in self._records:
+            listed = self._discovered.get(provider.id) or self.store.provider_file(provider.id).models
+            records = {record["id"]: record for record in listed}
+            for config in self._registered.get(provider.id, ()):
+                records = configured_models(records if config.models is None else {}, config)
+            if own := self.user_configs.get(provider.id):
+                records = configured_models(records, own)
+            problems = {key: problem for key in records if (problem := _incomplete(provider, records[key]))}
+            self._notices += problems.values()
+            self._records[provider.id] = {key: records[key] for key in records if key not in problems}
+        return self._records[provider.id]
+
+    def _model(self, provider: Provider, record: JsonObject) -> Model:
+        """Records were checked on the way in, so pydantic need not build a schema to check them again."""
+        api = record.get("api", provider.api)
+        defaults = {"name": record["id"], "api": api, "baseUrl": provider.url_for(api), "input": ["text"]}
+        fields = defaults | record | {"provider": provider.id, "cost": _price(record.get("cost") or {})}
+        model = Model.model_construct(**fields)
+        if model.reasoning and ("name" not in record or self._configs(provider.id)):
+            return with_family_levels(model, rules_for(model, self.store))
+        return model  # The build has applied the families to the shipped records, all of which have a name.
+
+
+def _incomplete(provider: Provider, record: JsonObject) -> str | None:
+    needed = {"baseUrl": provider.base_url, "api": provider.api}
+    missing = " and ".join(f'"{key}"' for key, inherited in needed.items() if not record.get(key, inherited))
+    return f"{provider.id}/{record['id']} cannot be used until models.json gives it {missing}." if missing else None
+
+
+def _price(cost: dict[str, Any]) -> Price | None:
+    if not {"input", "output"} <= cost.keys():
+        return None
+    tiers = [PriceTier.model_construct(**tier) for tier in cost.get("tiers", ())]
+    return Price.model_construct(**cost | {"tiers": tiers or None})
+
+
+@lru_cache(maxsize=1)
+def _catalog_of(agent_dir: Path, _version: object) -> Catalog:
+    return Catalog(agent_dir)
+
+
+def default_catalog() -> Catalog:
+    """The catalog for the user's agent directory. It is the same object until `models.json` changes."""
+    agent_dir = default_agent_dir()
+    try:
+        facts = (agent_dir / "models.json").stat()
+    except OSError:  # Reading it will say what is wrong, if anything is.
+        return _catalog_of(agent_dir, None)
+    return _catalog_of(agent_dir, (facts.st_mtime_ns, facts.st_size))
+
+
+def get_model(ref: "ModelId | str") -> Model:
+    """The model called `provider/id`. An id that a known provider lacks works too, with a warning."""
+    catalog = default_catalog()
+    told = catalog.notices
+    model = catalog.get_model(ref)
+    for notice in catalog.notices:
+        if notice not in told:
+            warnings.warn(notice, stacklevel=2)
+    return model
+
+
+def get_models(provider: "ProviderId | str | None" = None, **filters: "Unpack[Filters]") -> list[Model]:
+    """The models of one provider, or of all, that pass every filter."""
+    return default_catalog().get_models(provider, **filters)

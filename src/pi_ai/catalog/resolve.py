@@ -1,0 +1,41 @@
+"""The rules that apply to any model, wherever it came from: protocol default, then provider, then family."""
+
+import re
+from collections.abc import Iterable
+
+from pi_ai.catalog.provider import Provider
+from pi_ai.catalog.rules import Rule, matches_glob
+from pi_ai.catalog.store import Store
+from pi_ai.model import Model
+
+
+def rules_for(model: Model, store: Store) -> list[Rule]:
+    """The shipped rules that match, weakest first."""
+    provider = store.providers.get(model.provider) or _served_at(model.base_url, store.providers.values())
+    rules = (*store.rules.protocol_defaults, *(provider.rules if provider else ()), *store.rules.families)
+    return [rule for rule in rules if rule.matches(model.id, model.api)]
+
+
+def with_family_levels(model: Model, rules: Iterable[Rule]) -> Model:
+    """The model with its family's word for each thinking level that it does not map itself."""
+    own = model.thinking_level_map or {}
+    words = {level: word for rule in rules for level, word in rule.values.get("thinkingLevelMap", {}).items()}
+    return model if words.keys() <= own.keys() else model.model_copy(update={"thinking_level_map": words | own})
+
+
+def _served_at(base_url: str, providers: Iterable[Provider]) -> Provider | None:
+    """The provider on the same host. Among several, the one whose whole base URL fits."""
+    address = _address(base_url)
+    host = address.partition("/")[0]
+    fits = [
+        (len(glob) if matches_glob(address, [glob + "*"]) else 0, provider)
+        for provider in providers
+        if provider.rules
+        for glob in (re.sub(r"\{\w+\}", "*", _address(url)) for url in provider.endpoints.values())
+        if (pattern := glob.partition("/")[0]) != "*" and matches_glob(host, [pattern])
+    ]
+    return max(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def _address(url: str) -> str:
+    return url.rpartition("://")[2].replace("localhost:", "127.0.0.1:", 1)
