@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pi_ai.testing.scripted import ScriptedProvider
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference data in ../shared is absent")
 
@@ -28,4 +30,19 @@ def agent_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("NO_GCE_CHECK", "true")
     folder = home / ".pi/agent"
     folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def provider():
+    """A scripted provider on loopback. Whatever the test does, no request may be one that a real provider refuses."""
+    with ScriptedProvider() as scripted:
+        yield scripted
+    assert scripted.refusals == []
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
     return folder

@@ -19,7 +19,6 @@ _UNSAFE_IN_HEADER = re.compile(rb"[\0\r\n]")
 class Connection(asyncio.Protocol):
     def __init__(self) -> None:
         self.closed = asyncio.get_running_loop().create_future()
-        self._parser = httptools.HttpResponseParser(self)
         self._waiter: asyncio.Future[None] | None = None
         self._error: httpx.TransportError | None = None
         self._body: list[bytes] = []
@@ -29,6 +28,7 @@ class Connection(asyncio.Protocol):
         self._keep_alive = True
         self.status = 0
         self.headers: list[tuple[bytes, bytes]] = []
+        self._parser = httptools.HttpResponseParser(self)  # It looks up the callbacks now.
 
     @property
     def reusable(self) -> bool:
