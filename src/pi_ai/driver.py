@@ -120,10 +120,10 @@ class Driver:
         """One request. Leaves its outcome in the builder."""
         out, protocol = self.out, wire.get_protocol(call.model.api)
         try:
-            async with aclosing(await self._heard(transport.send(http, request, self._secrets, out))) as response:
+            response = await self._heard(transport.send(http, request, self._secrets, out))
+            async with aclosing(response), aclosing(transport.body_of(response)) as chunks:
                 if on_response := self._options.get("on_response"):
                     await self.abort.guard(settled(on_response(response.status_code, response.headers)))
-                chunks = response.aiter_bytes()
                 if not response.is_success:
                     body = self._masked((await self._error_body(chunks)).decode(errors="replace")).encode()
                     raise FailureError(wire.http_failure(call, response.status_code, response.headers, body))

@@ -54,7 +54,7 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
                 yield word
             elif name not in declared:
                 runtime.loader.report()  # The extension that declares it may have failed to load.
-                raise PiError(f"Unknown option {name}.{did_you_mean(name, [*self.known_flags, *declared])}")
+                raise PiError(f"Unknown option {name}.{did_you_mean(name, [*self.known_flags, *declared], limit=2)}")
             elif isinstance(declared[name].default, bool):
                 runtime.loader.flag_values[name[2:]] = value.lower() not in ("false", "0", "no")
             elif (given := value if equals else next(words, None)) is not None:

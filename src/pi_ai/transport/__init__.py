@@ -2,9 +2,9 @@
 
 import asyncio
 import urllib.request
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextvars import ContextVar
-from typing import Protocol
+from typing import Protocol, cast
 
 import httpx
 
@@ -73,6 +73,12 @@ async def send(
 
     current = interceptor.get()
     return await (current.send(request, secrets, forward, out) if current else forward(request))
+
+
+def body_of(response: httpx.Response) -> AsyncGenerator[bytes]:
+    """`aiter_bytes` stacks generators that cost time per chunk, and that each need a task to close when abandoned."""
+    plain = "content-encoding" not in response.headers and not response.is_stream_consumed
+    return cast(AsyncGenerator[bytes], aiter(response.stream) if plain else response.aiter_bytes())  # type: ignore[arg-type]
 
 
 def _origin(request: httpx.Request) -> tuple[str, bytes]:

@@ -33,9 +33,13 @@ class _Body(httpx.AsyncByteStream):
     def __init__(self, connection: Connection, timeout_s: float | None, release: Callable[[], None]) -> None:
         self._connection, self._timeout_s, self._release = connection, timeout_s, release
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        while data := await self._connection.read(self._timeout_s):
-            yield data
+    def __aiter__(self) -> AsyncIterator[bytes]:  # type: ignore[override]
+        return self
+
+    async def __anext__(self) -> bytes:
+        if data := await self._connection.read(self._timeout_s):
+            return data
+        raise StopAsyncIteration
 
     async def aclose(self) -> None:
         self._release()

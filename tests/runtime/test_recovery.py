@@ -1,0 +1,143 @@
+import asyncio
+import random
+
+import pytest
+
+from pi_agent.runtime.commands import execute
+from pi_ai import PiError
+from pi_ai.testing.scripted import APIS, call, cut, fail, fail_in_stream, say, think, usage
+from tests.runtime.conftest import PRICE, of_type
+
+ANTHROPIC = "anthropic-messages"
+
+
+async def test_quota_inside_a_tool_loop_falls_back_and_runs_no_tool_twice(provider, runtime_for, events, project):
+    spare = provider.model(ANTHROPIC).ref
+    provider.will(call("bash", {"command": "echo ran >> log"})).will(fail("quota")).will("done")
+    async with runtime_for(fallback=[spare]) as runtime:
+        reply = await runtime.prompt("go")
+    assert (reply.text, reply.api, (project / "log").read_text()) == ("done", ANTHROPIC, "ran\n")
+    assert [event.to_model for event in of_type(events, "model_fallback")] == [spare]
+    assert [event.will_retry for event in of_type(events, "agent_end")] == [True, False]
+    assert "/".join(runtime.session.view().model) == spare
+
+
+async def test_fallback_comes_after_the_retries_and_ends_with_the_list(provider, runtime_for):
+    provider.always(fail("overloaded"))
+    async with runtime_for(fallback=[provider.model(ANTHROPIC).ref]) as runtime:
+        reply = await runtime.prompt("go")
+    assert [request.api for request in provider.requests] == ["openai-completions"] * 4 + [ANTHROPIC] * 4
+    assert reply.failure.kind == "overloaded"
+
+
+async def test_a_rejected_key_is_neither_retried_nor_a_reason_to_fall_back(provider, runtime_for):
+    provider.always(fail("auth"))
+    async with runtime_for(fallback=[provider.model(ANTHROPIC).ref]) as runtime:
+        await runtime.prompt("go")
+    assert len(provider.requests) == 1
+
+
+@pytest.mark.parametrize("command", ["abort", "abort_retry"])
+async def test_the_back_off_waits_as_asked_and_can_be_cancelled(provider, runtime_for, events, command):
+    provider.will(fail("rate_limit", headers={"retry-after": "50"}))
+    async with runtime_for() as runtime:
+        await runtime.submit("go")
+        await provider.until(lambda: of_type(events, "auto_retry_start"))
+        await execute(runtime, command, {})
+        await runtime.wait()
+    assert of_type(events, "auto_retry_start")[0].delay_ms == 50_000
+    assert (of_type(events, "auto_retry_end")[0].success, len(provider.requests)) == (False, 1)
+
+
+async def test_no_request_starts_once_the_cap_is_reached_and_the_run_resumes(provider, runtime_for, agent_dir):
+    provider.write_models_json(agent_dir, [provider.model(cost=PRICE)])
+    provider.always(call("bash", {"command": "true"}), usage(100, 1))
+    async with runtime_for(max_cost=0.25) as runtime:
+        reply = await runtime.prompt("go")
+    assert (len(provider.requests), reply.failure.code) == (3, "max_cost")
+    provider.will("done")
+    async with runtime_for(max_cost=0.25, continue_latest=True) as runtime:
+        assert (await runtime.prompt("go on")).text == "done"
+    assert len(provider.requests[-1].results) == 3
+
+
+async def test_summaries_count_towards_the_cap(provider, runtime_for, agent_dir):
+    provider.write_models_json(agent_dir, [provider.model(cost=PRICE)])
+    provider.always("words " * 100, usage(100, 1))
+    async with runtime_for(max_cost=0.25, settings={"compaction": {"keepRecentTokens": 10}}) as runtime:
+        await runtime.prompt("one")
+        await runtime.prompt("two")
+        await runtime.compact()
+        assert (await runtime.prompt("three")).failure.code == "max_cost"
+
+
+async def test_a_cap_refuses_a_model_of_unknown_price(runtime_for):
+    with pytest.raises(PiError, match=r"price .* is unknown"):
+        async with runtime_for(max_cost=1):
+            pass
+
+
+async def test_an_overflow_teaches_the_real_window_for_good(provider, runtime_for):
+    provider.context_window = 6000
+    provider.always(lambda request: "words " * 800 if request.tools else "the summary")
+    async with runtime_for() as runtime:
+        for turn in range(8):
+            assert (await runtime.prompt(f"turn {turn}")).stop_reason == "stop"
+    async with runtime_for(continue_latest=True) as runtime:
+        assert runtime.models.model.context_window == 6000
+
+
+async def test_a_failed_summary_changes_nothing(provider, runtime_for):
+    provider.will("one").will("two").will(say(" "))
+    async with runtime_for(settings={"compaction": {"keepRecentTokens": 1}}) as runtime:
+        await runtime.prompt("one")
+        await runtime.prompt("two")
+        before = runtime.session.path.read_bytes()
+        with pytest.raises(PiError, match="empty"):
+            await runtime.compact()
+        assert runtime.session.path.read_bytes() == before
+
+
+async def test_a_switch_to_a_window_smaller_than_the_history_compacts_in_parts(provider, runtime_for, agent_dir):
+    small = provider.model(ANTHROPIC, context_window=8000, max_tokens=2000)
+    provider.write_models_json(agent_dir, [provider.model(), small])
+    provider.always(lambda request: "words " * 2000 if request.tools else "the summary")
+    async with runtime_for() as runtime:
+        for turn in range(10):
+            await runtime.prompt(f"turn {turn}")
+        await runtime.models.set(small.ref)
+        assert (await runtime.prompt("again")).stop_reason == "stop"
+    assert max(request.tokens for request in provider.requests if request.api == ANTHROPIC) < 8000
+
+
+async def test_a_thousand_turns_on_a_small_window_with_faults_and_switches(provider, runtime_for, agent_dir, project):
+    chance, provider.context_window = random.Random(7), 16_000
+    models = [provider.model(api, context_window=16_000, max_tokens=4000) for api in APIS]
+    provider.write_models_json(agent_dir, models)
+    for size in (5, 50, 400):
+        (project / f"{size}.txt").write_text("a line of some ordinary words\n" * size)
+
+    def script(request):
+        luck = chance.random()
+        if luck < 0.06:
+            return chance.choice([fail("overloaded"), fail("rate_limit"), ("half", cut()), ("half", fail_in_stream())])
+        if not request.tools or luck < 0.25:
+            return "Some notes. " * 20
+        return think("hm"), call("read", {"path": f"{chance.choice([5, 5, 50, 50, 400])}.txt"})
+
+    def switching(pi):
+        @pi.on("turn_end")
+        async def switch(event, ctx):
+            turns.append(event)
+            if chance.random() < 0.1:
+                await ctx.models.set(chance.choice(models).ref)
+
+    turns = []
+    provider.always(script)
+    async with runtime_for(extensions=[switching], settings={"retry": {"baseDelayMs": 0, "maxRetries": 6}}) as runtime:
+        while len(turns) < 1000:
+            assert (await runtime.prompt("go on")).stop_reason == "stop"
+    assert max(request.tokens for request in provider.requests) <= 16_000
+    assert {request.api for request in provider.requests} == set(APIS)
+    assert sum(entry.type == "compaction" for entry in runtime.session.entries()) > 20
+    assert asyncio.all_tasks() == {asyncio.current_task()}
