@@ -113,6 +113,6 @@ def _default_model(root: Path, plan: Plan, file: ProviderFile, sources: list[Sou
         return chosen
     if chosen:
         reports.append(f"{Sheet(root, plan.provider.origin).origin(['defaultModel'])}: {chosen} is not listed.")
-    listed = [facts for _, models in listings(plan.recipe.source, sources) for facts in models.items()]
+    listed = [facts for _, models in listings(plan.recipe, sources) for facts in models.items()]
     released = {model_id: facts.released for model_id, facts in listed if facts.released}
     return max(ids, key=lambda model_id: released.get(model_id, ""), default=None)

@@ -16,7 +16,7 @@ from pi_ai.errors import did_you_mean
 from pi_ai.jsonio import JsonObject
 
 _KEY_VARIABLE = re.compile(r".*_(KEY|TOKEN|PAT)")
-_ONLY_FOR_THE_BUILD = ("why", "source", "like", "skip", "overrides")
+_ONLY_FOR_THE_BUILD = ("why", "source", "like", "skip", "trimIds", "overrides")
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -96,6 +96,7 @@ def _from_file(
         source_id if facts and not provider.discover else None,
         tuple(rule for each in chain for rule in each.additions),
         tuple(rule for rule in overrides if not _for_every_model(rule)),
+        tuple(written.get("trimIds", ())),
     )
     return Plan(msgspec.structs.replace(provider, rules=tuple(filter(_for_every_model, overrides))), recipe)
 

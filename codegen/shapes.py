@@ -73,4 +73,5 @@ class ProviderSheet(Shape, frozen=True, kw_only=True, forbid_unknown_fields=True
     default_model: Text | None = None
     discover: ServerKind | None = None
     headers: dict[str, str] | None = None
+    trim_ids: Annotated[list[str], Meta(description="Prefixes to take off the ids that the sources give.")] = []
     overrides: list[Override] = []

@@ -6,6 +6,7 @@ added models, overrides. Every step leaves a note of what it set, for `pi catalo
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 import msgspec
 
@@ -47,14 +48,18 @@ class Merged(msgspec.Struct, frozen=True):
     conflicts: list[str]
 
 
-def listings(source_id: str | None, sources: Iterable[Source]) -> list[tuple[Source, dict[str, ModelFacts]]]:
+def listings(recipe: Recipe, sources: Iterable[Source]) -> list[tuple[Source, dict[str, ModelFacts]]]:
     """What each source has on a provider, weakest first: by date, and on one day the provider's own list last."""
-    ordered = sorted(sources, key=lambda source: (source.pin.date, source.name == source_id))
-    return [(source, source.providers[source_id].models) for source in ordered if source_id in source.providers]
+    ordered = sorted(sources, key=lambda source: (source.pin.date, source.name == recipe.source))
+    return [
+        (source, {reduce(str.removeprefix, recipe.trim_ids, key): facts for key, facts in listed.models.items()})
+        for source in ordered
+        if (listed := source.providers.get(recipe.source or ""))
+    ]
 
 
 def merge_provider(provider: Provider, recipe: Recipe, sources: Iterable[Source], families: Sequence[Rule]) -> Merged:
-    listed = listings(recipe.source, sources)
+    listed = listings(recipe, sources)
     drafts = {key: _from_sources(key, provider, listed) for key in (listed[-1][1] if listed else ())}
     stale, conflicts = [], []
     for rule in recipe.additions:

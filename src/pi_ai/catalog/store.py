@@ -35,6 +35,8 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True):
     additions: tuple[Rule, ...] = ()
     """Each has a whole record as its `values`."""
     overrides: tuple[Rule, ...] = ()
+    trim_ids: tuple[str, ...] = ()
+    """Prefixes to take off the ids that the sources give."""
 
 
 class Note(msgspec.Struct, frozen=True):

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=../../schemas/provider.schema.json
+why: Pi's addresses, which are newer than those on models.dev.
+baseUrl: https://opencode.ai/inference/openai/v1
+baseUrls:
+  anthropic-messages: https://opencode.ai/inference/anthropic
+  google-generative-ai: https://opencode.ai/inference/google/v1beta
+  openai-responses: https://opencode.ai/inference/openai/v1
+rank: 16
+defaultModel: claude-sonnet-5
+overrides:
+  - set: {compat.sessionAffinityFormat: opencode}
+    why: Every request needs `x-opencode-session`.
+  - match: {api: openai-completions}
+    set: {compat.supportsStore: false, compat.maxTokensField: max_tokens, compat.supportsStrictMode: true}
+    why: It takes the older chat fields, and strict tools.

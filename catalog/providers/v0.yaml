@@ -1,0 +1,4 @@
+# yaml-language-server: $schema=../../schemas/provider.schema.json
+why: models.dev describes it through an SDK, and gives no address.
+api: openai-completions
+baseUrl: https://api.v0.dev/v1
