@@ -324,11 +324,19 @@ flags:
     type: boolean
     default: true
     symptom: The model sends nested arguments as strings, or fails, when a schema has `$ref`.
-  supportsForcedToolChoice:
-    protocols: [anthropic-messages, bedrock-converse-stream]
+  forcedToolChoice:
+    protocols: all
+    type: string
+    values: [always, without-thinking, never]
+    default: always
+    defaults: {anthropic-messages: without-thinking}
+    symptom: A tool choice that forces a call is refused. It is then sent as `auto`.
+  supportsOutputSchema:
+    protocols: all
     type: boolean
     default: true
-    symptom: The model refuses any tool choice but `auto`.
+    defaults: {openai-completions: false, anthropic-messages: false, bedrock-converse-stream: false, pi-messages: false}
+    symptom: The host refuses or ignores a schema for the reply, so structured output must go through a tool.
   supportsEagerToolInputStreaming:
     protocols: [anthropic-messages]
     type: boolean
@@ -380,6 +388,17 @@ flags:
     type: boolean
     default: true
     symptom: The model refuses `temperature`.
+  supportsTemperatureWithThinking:
+    protocols: all
+    type: boolean
+    default: true
+    defaults: {anthropic-messages: false}
+    symptom: The model refuses `temperature` while it thinks.
+  priorityPriceFactor:
+    protocols: *responses
+    type: number
+    default: 2
+    symptom: Replies served in the priority tier are billed at another multiple of the listed price.
   supportsStore:
     protocols: [openai-completions]
     type: boolean
@@ -395,6 +414,11 @@ flags:
     type: boolean
     default: true
     symptom: Whole replies are reported as cut, because the host sends neither `finish_reason` nor `[DONE]`.
+  emptyErrorMeansOverflow:
+    protocols: all
+    type: boolean
+    default: false
+    symptom: A prompt that is too long is answered with status 400 and no body.
   maxTokensField:
     protocols: [openai-completions]
     type: string

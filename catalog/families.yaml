@@ -3,8 +3,8 @@
 
 # Claude
 - match: {model: "*claude*"}
-  set: {compat.requiresUserLast: true}
-  why: From Claude 4.6 on, a conversation that ends with an assistant turn is refused on every host.
+  set: {compat.requiresUserLast: true, compat.forcedToolChoice: without-thinking, compat.supportsTemperatureWithThinking: false}
+  why: On every host, thinking rules out a forced call and a temperature, and from 4.6 on an assistant turn cannot come last.
 - match:
     model: &claude ["*claude*"]
     exclude:
@@ -41,16 +41,19 @@
   set: {compat.signatureFormat: bound-to-text, compat.allowEmptySignature: false}
   why: A profile's ARN does not name its model, and a model that signs its thinking needs the signature back.
 - match: {model: ["*claude*", "*amazon.nova*"], api: bedrock-converse-stream}
-  set: {compat.supportsImagesInToolResults: true, compat.requiresAssistantAfterToolResult: false}
-  why: Only Claude and Nova are known to take images in a result, and user text beside results.
+  set: {compat.supportsImagesInToolResults: true}
+  why: Only Claude and Nova are known to take images in a result.
+- match: {model: ["*claude*", "*amazon.nova*", "*gpt-*", "*qwen*", "*kimi*", "*deepseek*", "*glm*", "*minimax*"], api: bedrock-converse-stream}
+  set: {compat.requiresAssistantAfterToolResult: false}
+  why: These models take user text beside results.
 - match: {model: "*anthropic/claude*", api: openai-completions}
   set: {compat.cacheControlFormat: anthropic}
   why: Routers that name Claude this way pass cache markers on, and nothing is cached without them.
 
 # GPT
 - match: {model: ["*gpt-5*", "*gpt-[6-9]*"], exclude: ["*gpt-5", "*gpt-5-*", "*-chat*"], api: &openai-apis [openai-completions, openai-responses, azure-openai-responses]}
-  set: {thinkingLevelMap: {"off": none, minimal: null}}
-  why: From GPT-5.1 on, the effort `none` takes the place of `minimal`.
+  set: {thinkingLevelMap: {"off": none, minimal: null}, compat.supportsTemperatureWithThinking: false}
+  why: From GPT-5.1 on, the effort `none` takes the place of `minimal`, and is the only one that allows a temperature.
 - match: {model: ["*gpt-5.[2-5]*"], exclude: ["*-chat*"], api: *openai-apis}
   set: {thinkingLevelMap: {"off": none, minimal: null, xhigh: xhigh}}
   why: GPT-5.2 added xhigh.
@@ -116,6 +119,9 @@
 - match: {model: "*deepseek*", exclude: ["*distill*"], api: openai-completions}
   set: {compat.requiresReasoningContentOnAssistantMessages: true}
   why: With thinking on, DeepSeek refuses a message with calls and no reasoning_content.
+- match: {model: ["*deepseek*", "*qwen*", "*kimi*"], api: openai-completions}
+  set: {compat.forcedToolChoice: without-thinking}
+  why: In thinking mode, these models' own hosts refuse a tool choice that forces a call.
 - match: {model: "*deepseek*", api: openai-responses}
   set: {compat.signatureFormat: reasoning-item}
   why: DeepSeek needs its reasoning back, and does not encrypt it.

@@ -1,8 +1,10 @@
 """Assembles one assistant message from what a protocol decodes, and emits the stream's events.
 
-A protocol names each block by any key that it likes. Block order, indexes, partial JSON and cost are settled here.
+A protocol names the block that it is writing by any key that it likes. A key holds one open block at a time: writing
+another kind of content to it closes that block and starts the next. Order, indexes, partial JSON and cost are settled here.
 """
 
+import os
 import time
 from collections.abc import Hashable
 from typing import Literal
@@ -16,12 +18,15 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.messages import AssistantBlock, AssistantMessage, StopReason, TextContent, ThinkingContent, ToolCall, Usage
 from pi_ai.model import Model
 from pi_ai.record import now_ms
+from pi_ai.transform.text import well_formed
+
+BlockKind = Literal["text", "thinking", "toolCall"]
 
 
 class Block:
     """A block as far as it has arrived."""
 
-    def __init__(self, kind: Literal["text", "thinking", "toolCall"], index: int) -> None:
+    def __init__(self, kind: BlockKind, index: int) -> None:
         self.kind = kind
         self.index = index
         self.pieces: list[str] = []
@@ -29,7 +34,19 @@ class Block:
         self.redacted: bool | None = None
         self.id = ""
         self.name = ""
-        self.open = True
+        self.whole = False
+        """Whether the model got to the end of it."""
+        self._high_surrogate = ""
+
+    def add(self, delta: str) -> str:
+        """Append a delta, and give it as it may be shown: half a character waits for its other half."""
+        if not delta.isascii() or self._high_surrogate:
+            delta, self._high_surrogate = self._high_surrogate + delta, ""
+            if "\ud800" <= delta[-1] <= "\udbff":
+                delta, self._high_surrogate = delta[:-1], delta[-1]
+            delta = well_formed(delta)
+        self.pieces.append(delta)
+        return delta
 
     def content(self) -> AssistantBlock:
         text = "".join(self.pieces)
@@ -37,13 +54,13 @@ class Block:
             return TextContent(text=text, text_signature=self.signature)
         if self.kind == "thinking":
             return ThinkingContent(thinking=text, thinking_signature=self.signature, redacted=self.redacted)
-        arguments, error = _parse_arguments(text)
+        arguments, error = parse_arguments(text) if text or self.whole else ({}, "they are cut off")
         return ToolCall(
             id=self.id, name=self.name, arguments=arguments, thought_signature=self.signature, arguments_error=error
         )
 
 
-def _parse_arguments(text: str) -> tuple[JsonObject, str | None]:
+def parse_arguments(text: str) -> tuple[JsonObject, str | None]:
     """The arguments, and why they cannot be trusted. Of cut-off text, the part that has arrived is given."""
     try:
         value, error = jsonio.loads(text.strip() or "{}"), None
@@ -53,6 +70,8 @@ def _parse_arguments(text: str) -> tuple[JsonObject, str | None]:
             value = from_json(text.encode(errors="replace"), allow_partial="trailing-strings")
         except ValueError:
             value = None
+    if value is None and error is None:
+        return {}, None  # Some hosts write `null` for a call without parameters.
     return (value, error) if isinstance(value, dict) else ({}, error or "they are not a JSON object")
 
 
@@ -61,7 +80,8 @@ class MessageBuilder:
         self.model = model
         self.events: list[events.BlockEvent] = []
         """Events not yet delivered. The driver empties this list."""
-        self.blocks: dict[Hashable, Block] = {}
+        self.blocks: list[Block] = []
+        self.open: dict[Hashable, Block] = {}
         self.response_id: str | None = None
         self.response_model: str | None = None
         self.stop_reason: StopReason = "pending"
@@ -70,68 +90,85 @@ class MessageBuilder:
         self.finished = False
         """Set once nothing more is worth reading, so that a server that keeps the stream open does not hold us."""
         self._thinking_level = thinking_level
+        self._call_ids: set[str] = set()
         self._counts: dict[str, int] = {}
         self._billed_usd: float | None = None
+        self._price_factor = 1.0
         self._usage: Usage | None = None
         self._timestamp = now_ms()
         self._started_s = time.monotonic()
 
     def open_text(self, key: Hashable) -> Block:
-        if key not in self.blocks:
-            self.events.append(events.TextStart(len(self.blocks)))
-            self.blocks[key] = Block("text", len(self.blocks))
-        return self.blocks[key]
-
-    def open_thinking(self, key: Hashable) -> Block:
-        if key not in self.blocks:
-            self.events.append(events.ThinkingStart(len(self.blocks)))
-            self.blocks[key] = Block("thinking", len(self.blocks))
-        return self.blocks[key]
-
-    def open_tool_call(self, key: Hashable, call_id: str, name: str) -> Block:
-        """Start a call, or fill in an id or a name that came late."""
-        if key not in self.blocks:
-            self.events.append(events.ToolCallStart(len(self.blocks), call_id, name))
-            self.blocks[key] = Block("toolCall", len(self.blocks))
-        block = self.blocks[key]
-        block.id, block.name = block.id or call_id, block.name or name
+        """The text block that is open under `key`, started if there is none."""
+        block = self.open.get(key)
+        if block is None or block.kind != "text":
+            block = self._start(key, "text")
+            self.events.append(events.TextStart(block.index))
         return block
 
-    def text(self, key: Hashable, delta: str) -> None:
-        if delta:
-            block = self.blocks.get(key) or self.open_text(key)
-            block.pieces.append(delta)
-            self.events.append(events.TextDelta(block.index, delta))
+    def open_thinking(self, key: Hashable) -> Block:
+        """The thinking block that is open under `key`, started if there is none."""
+        block = self.open.get(key)
+        if block is None or block.kind != "thinking":
+            block = self._start(key, "thinking")
+            self.events.append(events.ThinkingStart(block.index))
+        return block
 
-    def thinking(self, key: Hashable, delta: str) -> None:
-        if delta:
-            block = self.blocks.get(key) or self.open_thinking(key)
-            block.pieces.append(delta)
-            self.events.append(events.ThinkingDelta(block.index, delta))
+    def open_tool_call(self, key: Hashable, call_id: str, name: str) -> Block:
+        """Start a call. An id that is missing or was used before is replaced, so that results can be told apart."""
+        block = self._start(key, "toolCall")
+        block.name = name
+        self.identify(block, call_id)
+        self.events.append(events.ToolCallStart(block.index, block.id, name))
+        return block
 
-    def tool_arguments(self, key: Hashable, fragment: str) -> None:
+    def identify(self, call: Block, call_id: str) -> None:
+        call.id = call_id if call_id and call_id not in self._call_ids else f"call_{os.urandom(12).hex()}"
+        self._call_ids.add(call.id)
+
+    def _start(self, key: Hashable, kind: BlockKind) -> Block:
+        self.close(key)
+        block = self.open[key] = Block(kind, len(self.blocks))
+        self.blocks.append(block)
+        return block
+
+    def text(self, key: Hashable, delta: str | None) -> None:
+        if delta:
+            block = self.open_text(key)
+            if delta := block.add(delta):
+                self.events.append(events.TextDelta(block.index, delta))
+
+    def thinking(self, key: Hashable, delta: str | None) -> None:
+        if delta:
+            block = self.open_thinking(key)
+            if delta := block.add(delta):
+                self.events.append(events.ThinkingDelta(block.index, delta))
+
+    def tool_arguments(self, key: Hashable, fragment: str | None) -> None:
         """A piece of an open call's JSON. Pieces of a call that was never opened, a provider's own, are dropped."""
-        if fragment and (block := self.blocks.get(key)):
-            block.pieces.append(fragment)
-            self.events.append(events.ToolCallDelta(block.index, fragment))
+        if fragment and (block := self.open.get(key)) and block.kind == "toolCall" and (text := block.add(fragment)):
+            self.events.append(events.ToolCallDelta(block.index, text))
 
     def close(self, key: Hashable) -> None:
-        block = self.blocks.get(key)
-        if block is None or not block.open:
-            return
-        block.open = False
-        match block.content():
-            case TextContent(text=text):
-                self.events.append(events.TextEnd(block.index, text))
-            case ThinkingContent(thinking=text):
-                self.events.append(events.ThinkingEnd(block.index, text))
-            case ToolCall() as call:
-                self.events.append(events.ToolCallEnd(block.index, call))
+        if block := self.open.pop(key, None):
+            block.whole = not self._ran_out_before_arguments(block)
+            match block.content():
+                case TextContent(text=text):
+                    self.events.append(events.TextEnd(block.index, text))
+                case ThinkingContent(thinking=text):
+                    self.events.append(events.ThinkingEnd(block.index, text))
+                case ToolCall() as call:
+                    self.events.append(events.ToolCallEnd(block.index, call))
 
-    def count(self, *, billed_usd: float | None = None, **counts: int | None) -> None:
+    def _ran_out_before_arguments(self, block: Block) -> bool:
+        """No argument text means `{}`, unless the output limit fell there."""
+        return self.stop_reason == "length" and block is self.blocks[-1] and not block.pieces
+
+    def count(self, *, billed_usd: float | None = None, price_factor: float = 1, **counts: int | None) -> None:
         """Replace the named fields of `Usage`. Providers send running totals; `None` keeps the earlier figure."""
-        self._counts |= {name: value for name, value in counts.items() if value is not None}
+        self._counts |= {name: max(value, 0) for name, value in counts.items() if value is not None}
         self._billed_usd = self._billed_usd if billed_usd is None else billed_usd
+        self._price_factor = price_factor
         self._usage = None
 
     def stop(self, reason: StopReason, raw: str | None = None) -> None:
@@ -147,23 +184,31 @@ class MessageBuilder:
         """No more input will come: close the open blocks. A reply that never said why it ends has been cut."""
         if self.stop_reason == "pending":
             self.fail(Failure(kind="network", message=f"{self.model.provider} ended the stream before the reply did."))
-        if self.stop_reason not in ("error", "aborted"):
-            for key in self.blocks:
-                self.close(key)
-        if self.stop_reason == "stop" and any(block.kind == "toolCall" for block in self.blocks.values()):
-            self.stop_reason = "toolUse"
+        if self.stop_reason in ("error", "aborted"):
+            return
+        for key in list(self.open):
+            self.close(key)
+        if self.blocks and self._ran_out_before_arguments(self.blocks[-1]):
+            self.blocks[-1].whole = False
+        if self.stop_reason in ("stop", "toolUse"):
+            self.stop_reason = "toolUse" if self._call_ids else "stop"
 
     @property
     def usage(self) -> Usage:
         if self._usage is None:
-            self._usage = priced(self.model, self._counts, self._billed_usd)
+            self._usage = priced(self.model, self._counts, self._billed_usd, self._price_factor)
         return self._usage
+
+    @usage.setter
+    def usage(self, usage: Usage) -> None:
+        """For a server that does its own pricing."""
+        self._usage = usage
 
     def message(self) -> AssistantMessage:
         """The message as it stands. Takes time in proportion to its size, so it is never made per token."""
         aborted = "The request was aborted." if self.stop_reason == "aborted" else None
         return AssistantMessage(
-            content=[block.content() for block in self.blocks.values()],
+            content=[block.content() for block in self.blocks],
             api=self.model.api,
             provider=self.model.provider,
             model=self.model.id,

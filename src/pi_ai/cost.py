@@ -9,8 +9,8 @@ _PARTS = ("input", "output", "cache_read", "cache_write")
 _HOUR_WRITE_FACTOR = 2  # A cache entry kept for an hour costs twice the input rate.
 
 
-def priced(model: Model, counts: Mapping[str, int], billed_usd: float | None = None) -> Usage:
-    """The usage with these counts, at the model's prices. A billed figure, where there is one, is the total."""
+def priced(model: Model, counts: Mapping[str, int], billed_usd: float | None = None, factor: float = 1) -> Usage:
+    """The usage with these counts, at `factor` times the model's prices. A billed figure, if any, is the total."""
     fresh, output, read, written = (counts.get(part, 0) for part in _PARTS)
     cost: dict[str, float] = {}
     if price := model.cost:
@@ -21,7 +21,7 @@ def priced(model: Model, counts: Mapping[str, int], billed_usd: float | None = N
         for_an_hour = min(written, counts.get("cache_write_1h", 0))
         writing = (written - for_an_hour) * write_rate + for_an_hour * rates.input * _HOUR_WRITE_FACTOR
         amounts = (fresh * rates.input, output * rates.output, read * read_rate, writing)
-        cost = {part: amount / 1e6 for part, amount in zip(_PARTS, amounts, strict=True)}
+        cost = {part: amount * factor / 1e6 for part, amount in zip(_PARTS, amounts, strict=True)}
         cost["total"] = sum(cost.values())
     if billed_usd is not None:
         cost |= {"total": billed_usd, "total_from_provider": True}

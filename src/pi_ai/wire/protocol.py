@@ -1,30 +1,21 @@
 """What a wire protocol is: a way to build a request and a way to decode the reply. Neither does any I/O."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, ClassVar
 
 import msgspec
 
-from pi_ai.builder import MessageBuilder
-from pi_ai.compat import Compat
+from pi_ai import jsonio
+from pi_ai.builder import Block, MessageBuilder
+from pi_ai.failure import Failure, FailureKind
 from pi_ai.framing import Framer
-from pi_ai.messages import Message, Tool
-from pi_ai.model import Model, ThinkingLevel
-from pi_ai.options import Options, Request
-from pi_ai.transform import Repair
-
-
-class Call(msgspec.Struct, frozen=True):
-    """One call with every decision made: the history is valid for this model, and the limits are clamped."""
-
-    model: Model
-    compat: Compat
-    system_prompt: str
-    tools: list[Tool]
-    messages: list[Message]
-    thinking: ThinkingLevel
-    max_tokens: int
-    options: Options
-    repairs: list[Repair]
+from pi_ai.framing.sse import SseFramer
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import StopReason
+from pi_ai.options import Request
+from pi_ai.wire.call import Call
+from pi_ai.wire.failures import stop_failure, stream_failure
+from pi_ai.wire.fields import mappings, string
 
 
 class Decoder:
@@ -42,7 +33,99 @@ class Decoder:
         """The body ended cleanly, or `out.finished` was set. The builder's `finish` is called next."""
 
 
+class JsonDecoder(Decoder):
+    """A decoder of JSON events. It deals with what all such streams have: errors, keep-alives and `[DONE]`."""
+
+    stop_reasons: ClassVar[Mapping[str, StopReason]] = {}
+    """The protocol's words, in lower case, for the ways in which a reply ends well."""
+
+    def event(self, event: JsonObject) -> None:
+        """Take one event. Servers add new ones without notice, so one that is not known is ignored."""
+        raise NotImplementedError
+
+    def done(self) -> None:
+        """The server sent `[DONE]`."""
+        self.out.finished = True
+
+    def feed(self, payload: bytes) -> None:
+        try:
+            event = jsonio.loads(payload)
+        except ValueError:
+            self._read_text(payload.decode(errors="replace").strip())
+            return
+        if type(event) is not dict:
+            self._read_all(event)
+            return
+        self.event(event)
+        if event.get("error"):
+            self.fail(event)
+
+    def end(self) -> None:
+        out, window = self.out, self.call.model.context_window
+        usage = out.usage
+        if out.stop_reason == "length" and not usage.output and usage.total_tokens >= window * 0.99:
+            self.fail_as("overflow", "had no room for a reply: the prompt fills the context window.")
+
+    def _read_all(self, events: Any) -> None:
+        for event in mappings(events):
+            if not self.out.finished:
+                self.event(event)
+                if event.get("error"):
+                    self.fail(event)
+
+    def _read_text(self, text: str) -> None:
+        if text == "[DONE]":
+            self.done()
+        elif text.startswith("<"):
+            self.out.fail(stream_failure(self.call, text))
+        elif text.startswith(("{", "[")):
+            self._read_lines(text.split("\n"))
+
+    def _read_lines(self, lines: list[str]) -> None:
+        """Events with no blank line between them, or one that was not valid UTF-8."""
+        for line in lines:
+            if line == "[DONE]":
+                self.done()
+                return
+            try:
+                event = jsonio.loads(line)
+            except ValueError:
+                self.fail_as("network", "sent an event that is cut off or is not JSON.")
+                return
+            self._read_all([event])
+
+    def fail(self, error: JsonObject) -> None:
+        """The server reported an error inside a stream that began well."""
+        self.out.fail(stream_failure(self.call, error))
+
+    def fail_as(self, kind: FailureKind, what: str) -> None:
+        self.out.fail(Failure(kind=kind, message=f"{self.call.model.provider} {what}"))
+
+    def stop(self, raw: Any, detail: Any = None) -> None:
+        """The server said why the reply ends. A word that is not among `stop_reasons` is a failure."""
+        if not (word := string(raw)):
+            return
+        if reason := self.stop_reasons.get(word.lower()):
+            self.out.stop(reason, word)
+        else:
+            self.out.stop("error", word)
+            self.out.failure = self.out.failure or stop_failure(self.call, word, string(detail))
+
+    def identify(self, response_id: Any, model: Any) -> None:
+        """Note the reply's id, and the model that answered if it is not the one that was asked for."""
+        self.out.response_id = self.out.response_id or string(response_id) or None
+        if (name := string(model)) and name != self.call.model_id:
+            self.out.response_model = name
+
+    def open_call(self, key: Hashable, call_id: Any, name: Any) -> Block:
+        return self.out.open_tool_call(key, string(call_id), self.tool_name(name))
+
+    def tool_name(self, sent: Any) -> str:
+        """The caller's name for a tool that may have been declared under an alias."""
+        return next((name for name, alias in self.call.tool_aliases.items() if alias == sent), string(sent))
+
+
 class Protocol(msgspec.Struct, frozen=True):
     build_request: Callable[[Call], Request]
     decoder: Callable[[Call, MessageBuilder], Decoder]
-    framer: Callable[[], Framer]
+    framer: Callable[[], Framer] = SseFramer

@@ -1,0 +1,52 @@
+"""Makes any history one that a given model accepts, on the way out. What is stored never changes.
+
+Each pass is a pure function over the messages, steered by compat data, and linear in time. A pass decides from a message
+and those before it, so appending a turn leaves the earlier ones as they were, and the prompt cache holds. A message
+that needs no repair is passed on as it is.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from pi_ai.compat import Compat
+from pi_ai.messages import Context, Message, SystemMessage
+from pi_ai.model import Model
+from pi_ai.transform import calls, content, order, results, system, thinking
+from pi_ai.transform.target import Repair, Target
+
+__all__ = ["PASSES", "History", "Repair", "transform"]
+
+PASSES: tuple[Callable[[list[Message], Target], list[Message]], ...] = (
+    system.fold_system_messages,
+    results.drop_failed_turns,
+    thinking.keep_own_thinking,
+    content.clean_content,
+    results.pair_results,
+    calls.make_calls_legal,
+    results.move_result_images,
+    thinking.shape_assistant_turns,
+    system.place_system_messages,
+    order.mend_role_order,
+)
+
+
+class History(NamedTuple):
+    messages: list[Message]
+    """The first is a system message with the prompt and the tools."""
+    repairs: list[Repair]
+    tool_aliases: dict[str, str]
+    """The name sent for each tool whose own name the model refuses."""
+
+
+def transform(
+    context: Context, model: Model, compat: Compat, foreign_thinking: Literal["text", "drop"] = "text"
+) -> History:
+    """The history as `model` accepts it, and every repair that this took."""
+    target = Target(model, compat, foreign_thinking)
+    messages = list(context.messages)
+    if context.system_prompt or context.tools:
+        messages.insert(0, SystemMessage(content=context.system_prompt or "", tools_added=context.tools, timestamp=0))
+    for run in PASSES:
+        target.running = run.__name__
+        messages = run(messages, target)
+    return History(messages, target.repairs, target.tool_aliases)

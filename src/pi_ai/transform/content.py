@@ -1,0 +1,82 @@
+"""Content that is refused for what it is: blank text, lone surrogates, and images that the model cannot take."""
+
+from typing import Any, TypeVar
+
+from pi_ai.messages import AssistantBlock, ImageContent, Message, SystemMessage, TextContent
+from pi_ai.record import Record
+from pi_ai.transform.target import Target, changed, quoted
+from pi_ai.transform.text import has_surrogate, is_blank, rewritten, well_formed
+
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_NOTHING = {"user": "(empty message)", "toolResult": "(no output)"}
+_R = TypeVar("_R", bound=Record)
+
+
+def clean_content(messages: list[Message], target: Target) -> list[Message]:
+    """Remove blank blocks and lone surrogates, and put a note in place of an image that cannot be sent."""
+    cleaned: list[Message] = []
+    for message in messages:
+        if message.role == "system":
+            cleaned.append(_system(message, target))
+            continue
+        content, reported = message.content, len(target.repairs)
+        if isinstance(content, str):
+            if content.isascii() and not is_blank(content):
+                cleaned.append(message)
+                continue
+            content = [TextContent(text=content)]
+        blocks = [new for block in content if (new := _block(block, target))]
+        if not blocks and message.role == "assistant":
+            target.report("left out a reply with no content")
+            continue
+        if not blocks:
+            target.report(f"filled an empty {message.role} message")
+            blocks = [TextContent(text=_NOTHING[message.role])]
+        cleaned.append(message if len(target.repairs) == reported else changed(message, content=blocks))
+    return cleaned
+
+
+def _system(message: SystemMessage, target: Target) -> SystemMessage:
+    tools = [(tool.description, tool.parameters) for tool in message.tools_added or ()]
+    if not has_surrogate([message.text, message.sections, tools]):
+        return message
+    target.report("replaced lone surrogates in a system message")
+    return SystemMessage.model_validate(rewritten(message.to_json(), well_formed, well_formed))
+
+
+def _block(block: AssistantBlock | ImageContent, target: Target) -> AssistantBlock | ImageContent | None:
+    if block.type == "text":
+        text = block.text
+        if is_blank(text) and not (block.text_signature and target.compat.signature_format == "base64"):
+            target.report("removed a blank text block")
+            return None
+        return block if text.isascii() else _without_surrogates(block, "text", text, target)
+    if block.type == "toolCall":
+        return _without_surrogates(block, "arguments", block.arguments, target)
+    if block.type == "thinking":
+        return block if block.thinking.isascii() else _without_surrogates(block, "thinking", block.thinking, target)
+    return _image(block, target)
+
+
+def _without_surrogates(block: _R, field: str, value: Any, target: Target) -> _R:
+    if not has_surrogate(value):
+        return block
+    target.report(f"replaced lone surrogates in {field}")
+    return changed(block, **{field: rewritten(value, well_formed, well_formed)})
+
+
+def _image(image: ImageContent, target: Target) -> ImageContent | TextContent:
+    mime_type = image.mime_type.partition(";")[0].strip().lower().replace("/jpg", "/jpeg")
+    if not target.model.vision:
+        reason = "this model does not take images"
+    elif mime_type not in _IMAGE_TYPES:
+        reason = f"this model does not take the type {quoted(mime_type)}"
+    elif not image.data:
+        reason = "it is empty"
+    elif mime_type == image.mime_type:
+        return image
+    else:
+        target.report(f"respelled the image type {quoted(image.mime_type)}")
+        return changed(image, mime_type=mime_type)
+    target.report(f"left out an image: {reason}")
+    return TextContent(text=f"(image omitted: {reason})")

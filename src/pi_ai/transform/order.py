@@ -1,0 +1,38 @@
+"""The order of roles. Where a model refuses two roles side by side, a short turn is put between them."""
+
+from pi_ai.messages import AssistantMessage, Message, TextContent, UserMessage
+from pi_ai.transform.target import Target
+
+
+def mend_role_order(messages: list[Message], target: Target) -> list[Message]:
+    """Open and close with the user, and keep user text away from results, where the model needs that."""
+    compat = target.compat
+    needs_user = {("system", "end")}
+    if compat.requires_user_first:
+        needs_user.add(("system", "assistant"))
+    if compat.requires_user_last:
+        # The turn that closed one request must still be there in the next, so it also goes between two replies.
+        needs_user |= {("assistant", "end"), ("assistant", "assistant")}
+    if compat.system_message_placement == "after-user":
+        needs_user.add(("assistant", "system"))
+
+    mended, before = messages[:1], "system"
+    for message in messages[1:]:
+        role = message.role
+        if (before, role) in needs_user:
+            mended.append(_user_turn(before, target))
+            before = "user"
+        elif role == "user" and before == "toolResult" and compat.requires_assistant_after_tool_result:
+            target.report("put an assistant turn between tool results and user text")
+            mended.append(AssistantMessage(content=[TextContent(text="I have the results.")], timestamp=0))
+        mended.append(message)
+        if role != "system":
+            before = role
+    if (before, "end") in needs_user:
+        mended.append(_user_turn(before, target))
+    return mended
+
+
+def _user_turn(before: str, target: Target) -> UserMessage:
+    target.report(f"added a user turn after the {'prompt' if before == 'system' else 'assistant'}")
+    return UserMessage(content="Begin." if before == "system" else "Continue.", timestamp=0)

@@ -1,0 +1,7 @@
+"""`anthropic-messages`: the Messages API, and the hosts that imitate it."""
+
+from pi_ai.wire.messages.reply import MessageDecoder
+from pi_ai.wire.messages.request import build_request
+from pi_ai.wire.protocol import Protocol
+
+PROTOCOL = Protocol(build_request, MessageDecoder)

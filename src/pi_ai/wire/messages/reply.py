@@ -1,0 +1,82 @@
+"""Messages events, or a whole message from a host that ignored `stream`."""
+
+from collections.abc import Hashable
+from typing import ClassVar
+
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import StopReason
+from pi_ai.wire.fields import billed, count, mapping, mappings, string
+from pi_ai.wire.indexed import IndexedDecoder
+
+
+class MessageDecoder(IndexedDecoder):
+    stop_reasons: ClassVar[dict[str, StopReason]] = {
+        **dict.fromkeys(["end_turn", "stop_sequence", "pause_turn", "compaction", "stop"], "stop"),
+        **dict.fromkeys(["max_tokens", "model_context_window_exceeded", "length"], "length"),
+        **dict.fromkeys(["tool_use", "tool_calls"], "toolUse"),
+    }
+
+    def event(self, event: JsonObject) -> None:
+        kind = event.get("type")
+        if kind == "content_block_delta":
+            self._delta(self.key(event.get("index")), mapping(event.get("delta")))
+        elif kind == "content_block_start":
+            self._start(self.start(event.get("index")), mapping(event.get("content_block")))
+        elif kind == "content_block_stop":
+            self.close(self.key(event.get("index")))
+        elif kind == "message_start":
+            self._message(mapping(event.get("message")))
+        elif kind == "message_delta":
+            self._outcome(mapping(event.get("delta")), mapping(event.get("usage")))
+        elif kind == "message_stop":
+            self._last_event()
+        elif kind == "message":
+            self._message(event)
+        elif kind == "error":
+            self.fail(event)
+
+    def _message(self, message: JsonObject) -> None:
+        self.identify(message.get("id"), message.get("model"))
+        for block in mappings(message.get("content")):
+            self._start("whole", block)
+            self.close("whole")
+        self._outcome(message, mapping(message.get("usage")))
+
+    def _last_event(self) -> None:
+        self.out.finished = True
+        if self.out.stop_reason == "pending" and self.out.blocks:
+            self.out.stop("stop")
+
+    def _start(self, key: Hashable, block: JsonObject) -> None:
+        kind = block.get("type")
+        if kind == "text":
+            self.out.text(key, block.get("text"))
+        elif kind == "thinking":
+            self.out.thinking(key, block.get("thinking"))
+            self.sign_thinking(key, block.get("signature"))
+        elif kind == "redacted_thinking":
+            self.redact(key).signature = string(block.get("data"))
+        elif kind == "tool_use":
+            self.start_call(key, block.get("id"), block.get("name"), block.get("input"))
+
+    def _delta(self, key: Hashable, delta: JsonObject) -> None:
+        if "text" in delta:
+            self.out.text(key, delta["text"])
+        if "partial_json" in delta:
+            self.out.tool_arguments(key, delta["partial_json"])
+        if "thinking" in delta:
+            self.out.thinking(key, delta["thinking"])
+        if "signature" in delta:
+            self.sign_thinking(key, delta["signature"])
+
+    def _outcome(self, outcome: JsonObject, usage: JsonObject) -> None:
+        self.stop(outcome.get("stop_reason"), mapping(outcome.get("stop_details")).get("explanation"))
+        self.out.count(
+            input=count(usage.get("input_tokens")),
+            output=count(usage.get("output_tokens")),
+            cache_read=count(usage.get("cache_read_input_tokens")),
+            cache_write=count(usage.get("cache_creation_input_tokens")),
+            cache_write_1h=count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or None,
+            reasoning=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
+            billed_usd=billed(usage),
+        )
