@@ -42,18 +42,18 @@ class Notary:
 
     def __init__(self) -> None:
         self._serials = itertools.count()
-        self._issued: dict[str, tuple[tuple[str, str, str], str | None]] = {}
+        self.issued: dict[str, tuple[tuple[str, str, str], str | None]] = {}
 
     def sign(self, request: Received, thinking: str | None) -> str:
         signature = hashlib.sha256(b"%d" % next(self._serials)).hexdigest()  # 64 hex digits are also valid base64.
-        self._issued[signature] = (request.api, request.provider, request.model), thinking
+        self.issued[signature] = (request.api, request.provider, request.model), thinking
         return signature
 
     def objections(self, request: Received) -> Iterator[str]:
         for part in (part for turn in request.turns for part in turn.parts):
             if part.signature in ("", PLACEHOLDER_SIGNATURE):
                 continue
-            holder, thinking = self._issued.get(part.signature, (None, None))
+            holder, thinking = self.issued.get(part.signature, (None, None))
             if holder != (request.api, request.provider, request.model):
                 yield "Invalid signature: it was not issued to this model"
             elif thinking not in (None, part.text):

@@ -99,6 +99,11 @@ class ScriptedProvider:
     def open_connections(self) -> int:
         return len(self._server.connections)
 
+    @property
+    def signatures(self) -> list[str]:
+        """Those issued so far, oldest first."""
+        return list(self._notary.issued)
+
     def model(self, api: str = "openai-completions", **fields: Any) -> Model:
         """A model that is served here, and that thinks and sees unless `fields` say otherwise."""
         provider = fields.setdefault("provider", f"scripted-{api}")
