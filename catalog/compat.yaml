@@ -429,7 +429,6 @@ flags:
     protocols: *responses
     type: boolean
     default: true
-    defaults: {openai-codex-responses: false}
     symptom: The host refuses `max_output_tokens`.
   openRouterRouting:
     protocols: [openai-completions]

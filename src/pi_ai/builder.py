@@ -149,6 +149,16 @@ class MessageBuilder:
         if fragment and (block := self.open.get(key)) and block.kind == "toolCall" and (text := block.add(fragment)):
             self.events.append(events.ToolCallDelta(block.index, text))
 
+    def settle(self, key: Hashable, final: str) -> None:
+        """Take the server's last word on an open block's whole text. What only adds to the deltas is one more delta."""
+        block = self.open[key]
+        streamed = "".join(block.pieces)
+        if final.startswith(streamed):
+            write = {"text": self.text, "thinking": self.thinking, "toolCall": self.tool_arguments}[block.kind]
+            write(key, final[len(streamed) :])
+        else:
+            block.pieces[:] = [well_formed(final)]
+
     def close(self, key: Hashable) -> None:
         if block := self.open.pop(key, None):
             block.whole = not self._ran_out_before_arguments(block)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pi_ai import jsonio
 from pi_ai.jsonio import JsonObject
-from pi_ai.messages import ImageContent
+from pi_ai.messages import ImageContent, UserBlock
 from pi_ai.transform.text import has_surrogate, rewritten, well_formed
 
 
@@ -68,3 +68,9 @@ def billed(usage: JsonObject) -> float | None:
         return None
     upstream = number(mapping(usage.get("cost_details")).get("upstream_inference_cost")) if usage.get("is_byok") else 0
     return cost + (upstream or 0)
+
+
+def only_text(content: list[UserBlock]) -> str | None:
+    """The content as one string, which is all that some hosts take. `None` if it has an image."""
+    texts = [block.text for block in content if block.type == "text"]
+    return "\n".join(texts) if len(texts) == len(content) else None

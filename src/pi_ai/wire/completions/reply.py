@@ -151,4 +151,6 @@ class ChunkDecoder(JsonDecoder):
         for detail, pieces in self._details:
             if len(pieces) > 1:
                 detail["summary" if detail["type"] == "reasoning.summary" else "text"] = "".join(pieces)
-        return [detail for detail, _ in self._details] or (self._opaque and {"reasoning_opaque": self._opaque})
+        return [detail for detail, _ in self._details] or (
+            self._opaque and {"field": "reasoning_text", "reasoning_opaque": self._opaque}
+        )

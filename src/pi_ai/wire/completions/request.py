@@ -9,7 +9,7 @@ from pi_ai.options import Request
 from pi_ai.transform.system import update_text
 from pi_ai.wire.call import Call
 from pi_ai.wire.completions.thinking import thinking_fields
-from pi_ai.wire.fields import cache_control, data_url, json_text, present, signed_json
+from pi_ai.wire.fields import cache_control, data_url, json_text, only_text, present, signed_json
 from pi_ai.wire.headers import conversation_headers
 from pi_ai.wire.schemas import ALL_REQUIRED, ToolSchemas, reply_schema
 
@@ -95,13 +95,9 @@ def _update(change: SystemMessage, role: str, schemas: ToolSchemas) -> list[Json
 
 
 def _content(content: str | list[UserBlock]) -> str | list[JsonObject]:
-    """A string wherever that is enough, since some hosts take nothing else."""
     if isinstance(content, str):
         return content
-    texts = [block.text for block in content if block.type == "text"]
-    if len(texts) == len(content):
-        return "\n".join(texts)
-    return [
+    return only_text(content) or [
         {"type": "text", "text": block.text}
         if block.type == "text"
         else {"type": "image_url", "image_url": {"url": data_url(block)}}
@@ -142,7 +138,7 @@ def _add_thinking(encoded: JsonObject, block: ThinkingContent, needs_reasoning: 
     if isinstance(replay, list):
         encoded.setdefault("reasoning_details", []).extend(replay)
     elif isinstance(replay, dict) and "reasoning_opaque" in replay:
-        encoded["reasoning_opaque"], field = replay["reasoning_opaque"], "reasoning_text"
+        encoded["reasoning_opaque"], field = replay["reasoning_opaque"], replay.get("field", "reasoning_text")
     elif field is None:
         field = "reasoning_content"
     if field := "reasoning_content" if needs_reasoning else field:

@@ -1,0 +1,105 @@
+"""`pi-messages`: the transcript and the events in Pi's own shapes. The server talks to the provider, and does the pricing."""
+
+from typing import Any, ClassVar
+
+from pi_ai.builder import Block
+from pi_ai.failure import Failure, FailureError
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import Message, StopReason, Usage
+from pi_ai.options import Request
+from pi_ai.wire.call import Call
+from pi_ai.wire.fields import json_text, mapping, present, string
+from pi_ai.wire.headers import conversation_headers
+from pi_ai.wire.protocol import JsonDecoder, Protocol
+
+_PRIVATE = {"details", "nested_calls", "failure"}  # For the application, not for the model or its host.
+
+
+def build_request(call: Call) -> Request:
+    if call.options.get("output_schema"):
+        message = f"{call.model.ref} cannot be given a schema for its reply. Offer it a tool with that schema instead."
+        raise FailureError(Failure(kind="invalid_request", message=message))
+    choice: Any = call.tool_choice
+    if choice not in (None, "auto", "none", "required"):
+        choice = {"type": "function", "function": {"name": choice}}
+    options = present(
+        temperature=call.temperature,
+        maxTokens=call.max_tokens,
+        reasoning=call.thinking if call.thinks else None,
+        cacheRetention=call.cache,
+        sessionId=call.options.get("session_id"),
+        toolChoice=choice,
+    )
+    messages = [call.system, *call.messages] if call.system_prompt or call.tools else call.messages
+    body = {"model": call.model_id, "context": {"messages": [_message(m) for m in messages]}, "options": options}
+    return Request(call.url("/messages"), body, conversation_headers(call))
+
+
+def _message(message: Message) -> JsonObject:
+    return message.model_dump(by_alias=True, exclude_none=True, exclude=_PRIVATE)
+
+
+class EventDecoder(JsonDecoder):
+    stop_reasons: ClassVar[dict[str, StopReason]] = {"stop": "stop", "length": "length", "tooluse": "toolUse"}
+
+    def event(self, event: JsonObject) -> None:
+        kind, key = event.get("type"), event.get("contentIndex")
+        if kind == "text_delta":
+            self._started(key, "text")
+            self.out.text(key, event.get("delta"))
+        elif kind == "thinking_delta":
+            self._started(key, "thinking")
+            self.out.thinking(key, event.get("delta"))
+        elif kind == "toolcall_delta":
+            self._started(key, "toolCall")
+            self.out.tool_arguments(key, event.get("delta"))
+        elif kind == "text_start":
+            self.out.open_text(key)
+        elif kind == "thinking_start":
+            self.out.open_thinking(key)
+        elif kind == "toolcall_start":
+            self.open_call(key, event.get("id"), event.get("toolName"))
+        elif kind in ("text_end", "thinking_end"):
+            self._end_prose(key, kind.removesuffix("_end"), event)
+        elif kind == "toolcall_end":
+            self._end_call(key, mapping(event.get("toolCall")))
+        elif kind in ("done", "error"):
+            self._last_event(event)
+
+    def _started(self, key: Any, kind: str) -> Block:
+        block = self.out.open.get(key)
+        if block is None or block.kind != kind:
+            message = f"{self.call.model.provider} continued a {kind} block that it had not started."
+            raise FailureError(Failure(kind="provider", message=message))
+        return block
+
+    def _end_prose(self, key: Any, kind: str, event: JsonObject) -> None:
+        block = self._started(key, kind)
+        if isinstance(content := event.get("content"), str):
+            self.out.settle(key, content)
+        block.signature = string(event.get("contentSignature")) or None
+        block.redacted = True if event.get("redacted") else None
+        self.out.close(key)
+
+    def _end_call(self, key: Any, call: JsonObject) -> None:
+        block = self._started(key, "toolCall")
+        if (call_id := string(call.get("id"))) and call_id != block.id:
+            self.out.identify(block, call_id)
+        block.name = self.tool_name(call.get("name")) or block.name
+        block.signature = string(call.get("thoughtSignature")) or None
+        if not block.pieces:  # Otherwise the streamed text decides: the server gives cut-off arguments as if whole.
+            self.out.tool_arguments(key, json_text(call.get("arguments")))
+        self.out.close(key)
+
+    def _last_event(self, event: JsonObject) -> None:
+        self.identify(event.get("responseId"), event.get("responseModel"))
+        if usage := mapping(event.get("usage")):
+            self.out.usage = Usage.model_validate(usage)
+        if event["type"] == "error":
+            self.fail(event)
+        else:
+            self.stop(event.get("reason") or "stop")
+        self.out.finished = True
+
+
+PROTOCOL = Protocol(build_request, EventDecoder)

@@ -1,0 +1,195 @@
+"""Responses events, or a whole response from a host that ignored `stream`.
+
+An item can arrive three times: in deltas, whole when it is done, and in the final response. Hosts leave out any of
+them, so each later one supplies what the earlier ones lacked.
+"""
+
+from collections import Counter
+from typing import Any, ClassVar
+
+from pi_ai.builder import Block, MessageBuilder
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import StopReason
+from pi_ai.wire.call import Call
+from pi_ai.wire.fields import billed, count, json_text, mapping, mappings, present, string
+from pi_ai.wire.protocol import JsonDecoder
+
+_KIND_OF_DELTA = {
+    "response.output_text.delta": "message",
+    "response.refusal.delta": "message",
+    "response.reasoning_summary_text.delta": "reasoning",
+    "response.reasoning_text.delta": "reasoning",
+    "response.reasoning.delta": "reasoning",
+    "response.function_call_arguments.delta": "function_call",
+}
+_KINDS = frozenset(_KIND_OF_DELTA.values())  # Every other item is the work of the provider's own tools.
+_TERMINAL = ("response.completed", "response.incomplete", "response.failed", "response.done")
+_FLEX_PRICE_FACTOR = 0.5
+
+
+class _Item:
+    """An output item. Its builder key is the object itself."""
+
+    def __init__(self, kind: str, item_id: str) -> None:
+        self.kind, self.id = kind, item_id
+        self.block: Block | None = None
+        self.part: tuple[str, Any] | None = None
+        self.whole: JsonObject | None = None
+
+
+class ResponseDecoder(JsonDecoder):
+    stop_reasons: ClassVar[dict[str, StopReason]] = {
+        "completed": "stop",
+        **dict.fromkeys(["incomplete", "max_output_tokens", "max_tokens", "length"], "length"),
+    }
+
+    def __init__(self, call: Call, out: MessageBuilder) -> None:
+        super().__init__(call, out)
+        self._items: dict[str, list[_Item]] = {kind: [] for kind in _KINDS}
+        self._by_index: dict[Any, _Item] = {}
+        self._by_id: dict[str, _Item] = {}
+
+    def event(self, event: JsonObject) -> None:
+        name = event.get("type", "")
+        if kind := _KIND_OF_DELTA.get(name):
+            self._delta(self._find(kind, event.get("output_index"), event.get("item_id")), event)
+        elif name in ("response.output_item.added", "response.output_item.done"):
+            self._item_event(mapping(event.get("item")), event.get("output_index"), done=name.endswith("done"))
+        elif name == "response.function_call_arguments.done":
+            item = self._find("function_call", event.get("output_index"), event.get("item_id"))
+            self._settle_arguments(item, json_text(event.get("arguments")))
+        elif name in ("response.output_text.done", "response.refusal.done"):
+            item = self._find("message", event.get("output_index"), event.get("item_id"))
+            if item.block is None:
+                self._write(item, string(event.get("text") or event.get("refusal")))
+        elif name == "response.created":
+            self.identify(mapping(event.get("response")).get("id"), None)
+        elif name in _TERMINAL:
+            self._response(mapping(event.get("response")), name.removeprefix("response."))
+        elif name in ("error", "response.error"):
+            self.fail(event)
+        elif not name and "output" in event:
+            self._response(event, "completed")
+
+    def _find(self, kind: str, index: Any, item_id: Any) -> _Item:
+        """By index, unless the id names another item; one host changes ids on every event, and another has no index."""
+        item = self._by_index.get(index)
+        if item is None or item.id != item_id:
+            item = self._by_id.get(item_id) or item
+        if item is None or item.kind != kind or item.whole:
+            latest = self._items[kind][-1] if self._items[kind] else None
+            if item and item.kind == kind and item.id == item_id:
+                return item
+            unplaced = latest and not latest.whole and (index is None or latest not in self._by_index.values())
+            item = latest if latest and unplaced else self._add(kind, index, string(item_id))
+        return item
+
+    def _add(self, kind: str, index: Any, item_id: str) -> _Item:
+        item = _Item(kind, item_id)
+        self._items[kind].append(item)
+        if index is not None:
+            self._by_index[index] = item
+        if item_id:
+            self._by_id[item_id] = item
+        return item
+
+    def _delta(self, item: _Item, event: JsonObject) -> None:
+        if item.whole:
+            return
+        if item.kind == "reasoning":
+            part = (event["type"], event.get("summary_index"))
+            if item.block and part != item.part:
+                self._write(item, "\n\n")
+            item.part = part
+        self._write(item, event.get("delta"))
+
+    def _write(self, item: _Item, text: str | None) -> None:
+        if item.kind == "message":
+            self.out.text(item, text)
+        elif item.kind == "reasoning":
+            self.out.thinking(item, text)
+        else:
+            self.out.tool_arguments(item, text)
+        if item.block is None:
+            item.block = self.out.open.get(item)
+
+    def _item_event(self, data: JsonObject, index: Any, done: bool) -> None:
+        kind, item_id = string(data.get("type")), string(data.get("id"))
+        if kind in _KINDS and done:
+            self._finish(self._find(kind, index, item_id), data)
+        elif kind in _KINDS:
+            item = self._add(kind, index, item_id)
+            if kind == "function_call":
+                item.block = self.open_call(item, _call_id(data), data.get("name"))
+
+    def _finish(self, item: _Item, data: JsonObject) -> None:
+        if item.whole:
+            return
+        if item.kind == "function_call":
+            item.block = item.block or self.open_call(item, _call_id(data), data.get("name"))
+            item.block.name = item.block.name or self.tool_name(data.get("name"))
+            self._settle_arguments(item, json_text(data.get("arguments")))
+        elif item.kind == "reasoning":
+            if item.block is None:
+                parts = mappings(data.get("summary")) or mappings(data.get("content"))
+                self._write(item, "\n\n".join(string(part.get("text")) for part in parts))
+            item.block = self.out.open_thinking(item)
+            item.block.signature = json_text(data)
+        else:
+            if item.block is None:
+                parts = mappings(data.get("content"))
+                self._write(item, "".join(string(part.get("text") or part.get("refusal")) for part in parts))
+            if item.block and data.get("id"):
+                item.block.signature = json_text(present(v=1, id=data["id"], phase=data.get("phase")))
+        item.whole = data
+        self.out.close(item)
+
+    def _settle_arguments(self, item: _Item, final: str) -> None:
+        if final and item in self.out.open:
+            self.out.settle(item, final)
+
+    def _response(self, response: JsonObject, outcome: str) -> None:
+        self.identify(response.get("id"), response.get("model"))
+        self._usage(mapping(response.get("usage")), response.get("service_tier"))
+        status = response.get("status") if outcome in ("done", "completed") else outcome
+        if response.get("error") or status == "failed":
+            self.fail({"error": response.get("error") or "The response failed."})
+            return
+        reason = mapping(response.get("incomplete_details")).get("reason") if status == "incomplete" else None
+        self.stop(reason or (status if status in ("incomplete", "cancelled") else "completed"))
+        self._reconcile(mappings(response.get("output")))
+        self.out.finished = True
+
+    def _reconcile(self, output: list[JsonObject]) -> None:
+        met: Counter[str] = Counter()
+        for data in output:
+            kind = string(data.get("type"))
+            if kind not in _KINDS:
+                continue
+            streamed = self._items[kind]
+            in_turn = streamed[met[kind]] if met[kind] < len(streamed) else self._add(kind, None, "")
+            named = self._by_id.get(string(data.get("id")))
+            item = named if named and named.kind == kind and in_turn.id != named.id else in_turn
+            met[kind] += 1
+            self._finish(item, data)
+            if item.block and item.whole and data.get("encrypted_content") and not item.whole.get("encrypted_content"):
+                item.block.signature = json_text(item.whole | {"encrypted_content": data["encrypted_content"]})
+
+    def _usage(self, usage: JsonObject, tier: Any) -> None:
+        details = mapping(usage.get("input_tokens_details"))
+        read, written = count(details.get("cached_tokens")), count(details.get("cache_write_tokens"))
+        factors = {"flex": _FLEX_PRICE_FACTOR, "priority": self.call.compat.priority_price_factor}
+        self.out.count(
+            input=(count(usage.get("input_tokens")) or 0) - (read or 0) - (written or 0),
+            output=count(usage.get("output_tokens")),
+            cache_read=read,
+            cache_write=written,
+            reasoning=count(mapping(usage.get("output_tokens_details")).get("reasoning_tokens")),
+            billed_usd=billed(usage),
+            price_factor=factors.get(string(tier), 1),
+        )
+
+
+def _call_id(item: JsonObject) -> str:
+    """Stored as `call_id|item_id`, since the item's id must go back with the reasoning that led to it."""
+    return "|".join(filter(None, [string(item.get("call_id")), string(item.get("id"))]))

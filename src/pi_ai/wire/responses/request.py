@@ -1,0 +1,162 @@
+"""The Responses request. Nothing is stored on the server, so every item of the history is sent."""
+
+import re
+from typing import Any
+
+from pi_ai.jsonio import JsonObject
+from pi_ai.messages import AssistantMessage, SystemMessage, TextContent, Tool, ToolCall, UserBlock
+from pi_ai.options import Request
+from pi_ai.transform.system import update_text
+from pi_ai.wire.call import Call
+from pi_ai.wire.fields import data_url, json_text, mapping, only_text, present, signed_json, string
+from pi_ai.wire.headers import conversation_headers
+from pi_ai.wire.schemas import ALL_REQUIRED, ToolSchemas, reply_schema
+
+_MIN_OUTPUT_TOKENS = 16
+
+
+def build_request(call: Call) -> Request:
+    items = _Input(call)
+    choice: Any = call.tool_choice
+    if choice not in (None, "auto", "none", "required"):
+        choice = {"type": "function", "name": choice}
+    body = present(
+        model=call.model_id,
+        stream=True,
+        store=False,
+        tools=items.tools(call.tools) or None,
+        input=items.encode(),
+        tool_choice=choice,
+        max_output_tokens=max(call.max_tokens, _MIN_OUTPUT_TOKENS) if call.compat.supports_max_output_tokens else None,
+        temperature=call.temperature,
+    )
+    if wanted := call.options.get("output_schema"):
+        schema, strict = reply_schema(wanted, ALL_REQUIRED)
+        body["text"] = {"format": {"type": "json_schema", "name": "output", "schema": schema, "strict": strict}}
+    body |= _reasoning_fields(call) | _cache_fields(call) | call.sampling_params
+    return Request(call.url("/responses"), body, conversation_headers(call, ("session-id", "x-client-request-id")))
+
+
+def _reasoning_fields(call: Call) -> JsonObject:
+    if not call.model.reasoning:
+        return {}
+    fields: JsonObject = {"include": ["reasoning.encrypted_content"]}
+    if call.thinks:
+        fields["reasoning"] = {"effort": call.effort, "summary": "auto"}
+    elif call.compat.supports_effort_none:
+        fields["reasoning"] = {"effort": call.effort}
+    return fields
+
+
+def _cache_fields(call: Call) -> JsonObject:
+    fields = present(prompt_cache_key=None if call.compat.prompt_cache_key_mode == "disabled" else call.cache_key)
+    if call.cache != "long":
+        return fields
+    if call.compat.supports_explicit_prompt_cache_mode:
+        return fields | {"prompt_cache_options": {"ttl": "30m"}}
+    return fields | {"prompt_cache_retention": "24h"}
+
+
+class _Input:
+    """The history as a flat list of items, whose ids are optional but must be well-formed and unique."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._schemas = ToolSchemas(call, ALL_REQUIRED)
+        self._role = "developer" if call.model.reasoning and call.compat.supports_developer_role else "system"
+        self._items: list[JsonObject] = []
+        self._used_ids: set[str] = set()
+
+    def tools(self, tools: list[Tool]) -> list[JsonObject]:
+        # Where `strict` is known it is always sent: without it the server may make optional parameters required.
+        return [
+            present(
+                type="function",
+                name=tool.name,
+                description=tool.description,
+                parameters=schema,
+                strict=strict if self._call.compat.supports_strict_mode else None,
+            )
+            for tool in tools
+            for schema, strict in [self._schemas.of(tool)]
+        ]
+
+    def encode(self) -> list[JsonObject]:
+        items = self._items
+        if prompt := self._call.system_prompt:
+            items.append({"role": self._role, "content": prompt})
+        for message in self._call.messages:
+            if message.role == "assistant":
+                self._assistant(message)
+            elif message.role == "toolResult":
+                call_id, output = (
+                    message.tool_call_id.partition("|")[0],
+                    only_text(message.content) or _parts(message.content),
+                )
+                items.append({"type": "function_call_output", "call_id": call_id, "output": output})
+            elif message.role == "user":
+                items.append({"role": "user", "content": _parts(message.content)})
+            else:
+                self._update(message)
+        return items
+
+    def _update(self, change: SystemMessage) -> None:
+        if change.tools_added:
+            tools = self.tools(change.tools_added)
+            self._items.append({"type": "additional_tools", "role": "developer", "tools": tools})
+        if text := update_text(change):
+            self._items.append({"role": self._role, "content": text})
+
+    def _assistant(self, message: AssistantMessage) -> None:
+        after_reasoning = False
+        for block in message.content:
+            if block.type == "text":
+                item = self._message(block)
+            elif block.type == "toolCall":
+                item = self._function_call(block, needs_id=after_reasoning)
+            else:
+                item = {"type": "reasoning", "summary": []} | mapping(signed_json(block.thinking_signature))
+                item |= present(id=self._claim(string(item.pop("id", None)), "rs"))
+            after_reasoning = block.type == "thinking"
+            self._items.append(item)
+
+    def _message(self, block: TextContent) -> JsonObject:
+        """The signature is `{"v": 1, "id", "phase"}`, or in older sessions the bare id."""
+        signed = mapping(signed_json(block.text_signature))
+        item_id = self._claim(string(signed.get("id") or block.text_signature), "msg") or self._new_id("msg")
+        content = [{"type": "output_text", "text": block.text, "annotations": []}]
+        item = {"type": "message", "role": "assistant", "id": item_id, "status": "completed", "content": content}
+        return item | {"phase": signed["phase"]} if signed.get("phase") else item
+
+    def _function_call(self, call: ToolCall, needs_id: bool) -> JsonObject:
+        call_id, _, stored_id = call.id.partition("|")
+        item = {"type": "function_call", "call_id": call_id, "name": call.name, "arguments": json_text(call.arguments)}
+        if item_id := self._claim(stored_id, "fc") or (needs_id and self._new_id("fc")):
+            item["id"] = item_id
+        return item
+
+    def _claim(self, item_id: str, prefix: str) -> str | None:
+        if (
+            not item_id.startswith(prefix)
+            or item_id in self._used_ids
+            or not re.fullmatch(r"[\w-]{1,64}", item_id, re.A)
+        ):
+            return None
+        self._used_ids.add(item_id)
+        return item_id
+
+    def _new_id(self, prefix: str) -> str:
+        item_id = f"{prefix}_item_{len(self._items)}"
+        self._used_ids.add(item_id)
+        return item_id
+
+
+def _parts(content: str | list[UserBlock]) -> list[JsonObject]:
+    if isinstance(content, str):
+        return [{"type": "input_text", "text": content}]
+    return [
+        {"type": "input_text", "text": block.text}
+        if block.type == "text"
+        else {"type": "input_image", "detail": "auto", "image_url": data_url(block)}
+        for block in content
+    ]
