@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pi_agent
+from pi_agent.prompt import manual_dir
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError, PiError
 from pi_ai.model import Model
@@ -23,15 +23,15 @@ def recorded_model(path: str | Path) -> Model | None:
 @contextmanager
 def recording(record: str | None, replay: str | None, cwd: Path) -> Iterator[None]:
     """Put around `asyncio.run`, when either flag is given."""
-    if record and replay:
-        raise PiError("--record and --replay cannot be used together.")
+    path = record or replay
+    if not path or (record and replay):
+        raise PiError("Give a file to either --record or --replay, not to both.")
     agent_dir = userfiles.default_agent_dir()
-    variables = {"cwd": cwd, "agent_dir": agent_dir, "package": Path(pi_agent.__file__).parent}
+    variables = {"cwd": cwd, "agent_dir": agent_dir, "manual": manual_dir()}
     secrets = _stored_secrets(agent_dir) if record else ()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UnusedRecordingWarning)
-        mode = "all" if record else "none"
-        with use_cassette(record or replay or "", mode, variables=variables, secrets=secrets) as cassette:
+        with use_cassette(path, "all" if record else "none", variables=variables, secrets=secrets) as cassette:
             yield
     if unused := len(cassette.unused):
         print(f"The run ended before the recording did. Calls left in {replay}: {unused}.", file=sys.stderr)

@@ -56,7 +56,11 @@ def tool(
 async def _execute(typed: TypedFunction, arguments: JsonObject, context: ToolContext) -> ToolResult:
     if inspect.iscoroutinefunction(typed.function):
         return _as_result(await _bound(typed, arguments, context)())
-    update = functools.partial(asyncio.get_running_loop().call_soon_threadsafe, context.update)
+    loop = asyncio.get_running_loop()
+
+    def update(partial: ToolResult) -> None:
+        loop.call_soon_threadsafe(context.update, partial)
+
     call = _bound(typed, arguments, msgspec.structs.replace(context, update=update))
     return _as_result(await settled(await asyncio.to_thread(call)))  # A plain wrapper may hand back a coroutine.
 
@@ -78,7 +82,7 @@ def _as_result(value: object) -> ToolResult:
             return ToolResult.of("Done.")
         case TextContent() | ImageContent():
             return ToolResult([value])
-        case [_, *_] if all(isinstance(block, TextContent | ImageContent) for block in value):
-            return ToolResult(list(value))
+        case list() if value and all(isinstance(block, TextContent | ImageContent) for block in value):
+            return ToolResult(value)
         case _:
             return ToolResult.of(to_json(value, fallback=str).decode())

@@ -20,7 +20,6 @@ from pi_ai.model import Model
 NO_RESPONSE = 599
 """The status of a call that ended before any reply. vcrpy has no way to say that, and needs a number."""
 MAX_FILE_BYTES = 512 << 20
-_MAX_DEPTH = 100
 
 
 class _Part(msgspec.Struct, omit_defaults=True):
@@ -95,7 +94,6 @@ def load(path: Path) -> Tape | None:
     if not text or text.isspace():
         return None
     try:
-        _check_depth(text)
         tape = msgspec.convert(yamlserializer.deserialize(text), Tape)
         _check_contents(tape)
     except yaml.MarkedYAMLError as error:
@@ -104,15 +102,6 @@ def load(path: Path) -> Tape | None:
     except (yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{path} is not a cassette: {str(error).splitlines()[0]}.") from None
     return tape
-
-
-def _check_depth(text: str) -> None:
-    """The compiled loader recurses with no limit, and would crash the process."""
-    depth = 0
-    for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > _MAX_DEPTH:
-            raise ValueError("it is nested too deeply")
 
 
 def _check_contents(tape: Tape) -> None:

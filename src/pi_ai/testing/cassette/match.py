@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from pi_ai.jsonio import JsonObject
 from pi_ai.testing.cassette.rewrite import map_strings
-from pi_ai.testing.cassette.scrub import REDACTED
+from pi_ai.testing.cassette.scrub import REDACTED, VARIABLE_PREFIX
 
 _ABSENT = object()
 _PER_RUN_KEYS = frozenset(
@@ -34,7 +34,9 @@ _CALLERS_JSON_KEYS = frozenset(
 _TOOL_RESULT_NAMES = ("tool_result", "toolResult", "functionResponse")
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
 _PER_RUN_TEXT = {
+    rf"{VARIABLE_PREFIX}\w+>": "<variable>",  # Two may have had one value, as when the folder was the home.
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "<uuid>",
     r"\b\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(?:[.,-]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?": "<time>",
     r"\b(?:localhost|127\.0\.0\.1):\d+": "localhost:<port>",
@@ -43,7 +45,8 @@ _PER_RUN_TEXT = {
 }
 _MACHINE_TEXT = {
     r"\b\d{4}-\d\d-\d\d\b": "<date>",
-    rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{_MONTH} +\d\d?|\d\d? {_MONTH})\b(?:,? \d{{4}})?": "<date>",
+    rf"\b{_WEEKDAY}{_MONTH} +\d\d?\b(?:,? \d{{4}})?": "<date>",
+    rf"\b{_WEEKDAY}\d\d? {_MONTH} \d{{4}}\b": "<date>",
     r"\b\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: [A-Z]{3,4} \d{4})?\b": "<time>",
     r"\b(?:\d+m)?\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b": "<duration>",
     r"\b0x[0-9a-f]{9,16}\b": "<address>",

@@ -22,9 +22,9 @@ _HARMLESS_HEADER = re.compile(
     r"accept|content-type|anthropic-(version|beta)|openai-beta|location|retry-after(-ms)?|x-should-retry"
     r"|x-amzn-errortype|(x-)?request-id|(x|anthropic)-ratelimit-.*"
 )
-_SECRET_NAME = re.compile(
-    r"(?i).*(?<![a-z])(\w*key|token|secret|password|authorization|credentials?|sig|signature|cookie"
-    r"|account|organization|project)([-_](id|key))?"
+_SECRET_VARIABLE = re.compile(r"(?i).*(key|token|secret|password|credentials?|account[-_]id)")
+_SECRET_FIELD = re.compile(
+    rf"{_SECRET_VARIABLE.pattern}|sig|.*(authorization|signature|cookie|account|organization|project)([-_]id)?"
 )
 _WORD_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"  # The second is a new line in JSON that is itself in a string.
 _KEY_SHAPES = (
@@ -55,13 +55,18 @@ _LABELLED_SHAPES = (
 class Scrubber:
     def __init__(self, secrets: Iterable[str], variables: Mapping[str, str]) -> None:
         self._secrets: set[str] = set()
-        self._placeholders = {value: f"{VARIABLE_PREFIX}{name}>" for name, value in variables.items() if len(value) > 1}
         self._hide: Substitution | None = None
         values = {f"{VARIABLE_PREFIX}{name}>": value for name, value in variables.items()}
+        self._placeholders = {
+            spelling: placeholder
+            for placeholder, value in values.items()
+            if len(value) > 1  # Not the root folder, which every path starts with.
+            for spelling in (value, json.dumps(value)[1:-1])
+        }
         self.fill = Substitution("|".join(map(re.escape, values)), values)
         """Puts this run's values in place of the variables."""
         self.learn(secrets)
-        self._learn_named(os.environ.items())
+        self._learn_named(_SECRET_VARIABLE, os.environ.items())
 
     @property
     def hide(self) -> Substitution:
@@ -78,18 +83,19 @@ class Scrubber:
 
     def learn_request(self, request: httpx.Request) -> None:
         self.learn_headers(request.headers)
-        self._learn_named(request.url.params.multi_items())
+        self._learn_named(_SECRET_FIELD, request.url.params.multi_items())
         self.learn(match[match.lastindex or 0] for match in re.finditer("|".join(_ACCOUNT_SHAPES), str(request.url)))
 
     def learn_headers(self, headers: httpx.Headers) -> None:
-        self._learn_named((name, part) for name, value in headers.multi_items() for part in _parts(name, value))
+        parts = ((name, part) for name, value in headers.multi_items() for part in _parts(name, value))
+        self._learn_named(_SECRET_FIELD, parts)
 
     def learn_error(self, body: bytes) -> None:
         """An error often names the account, the team or the key's id, in a form that elsewhere could be anything."""
         self.learn(map(bytes.decode, re.findall(rb"\b(?:\d{12}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b", body)))
 
     def url(self, url: httpx.URL) -> str:
-        for name in filter(_SECRET_NAME.fullmatch, url.params):
+        for name in filter(_SECRET_FIELD.fullmatch, url.params):
             url = url.copy_set_param(name, REDACTED)
         return self.hide.text(str(url.copy_with(userinfo=b"")))
 
@@ -97,9 +103,9 @@ class Scrubber:
         kept = filter(_HARMLESS_HEADER.fullmatch, headers)
         return {name: [self.hide.text(value) for value in headers.get_list(name)] for name in kept}
 
-    def _learn_named(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def _learn_named(self, names: re.Pattern[str], pairs: Iterable[tuple[str, str]]) -> None:
         """A name only suggests a secret, so a path or a short plain word (`POSTGRES_PASSWORD=postgres`) is none."""
-        values = (value for name, value in pairs if _SECRET_NAME.fullmatch(name))
+        values = (value for name, value in pairs if names.fullmatch(name))
         self.learn(value for value in values if not re.fullmatch(r"[A-Za-z]{,11}|/[\w/.-]*\.\w+", value))
 
     def _compile(self) -> Substitution:

@@ -12,6 +12,9 @@ from pi_ai import jsonio
 from pi_ai.abort import Aborted
 from pi_ai.builder import MessageBuilder
 from pi_ai.failure import Failure, FailureError
+from pi_ai.jsonio import JsonObject
+from pi_ai.loopback import is_loopback
+from pi_ai.model import Model
 from pi_ai.testing.cassette import file
 from pi_ai.testing.cassette.rewrite import split_events
 from pi_ai.testing.cassette.scrub import VARIABLE_PREFIX, Scrubber
@@ -73,6 +76,15 @@ class Take(httpx.AsyncByteStream):
             ),
             scrubber.hide.text(self.out.model.ref),
         )
+
+    def host(self, scrubber: Scrubber) -> str:
+        return "a local server" if is_loopback(self.request.url.host) else scrubber.url(self.request.url).split("/")[2]
+
+    def model(self, scrubber: Scrubber) -> JsonObject:
+        """Only the fields that shape a request. Headers, and fields that we do not know, may hold a key."""
+        model, fields = self.out.model, Model.model_fields.keys() - {"headers"}
+        record: JsonObject = scrubber.hide.json(model.model_dump(by_alias=True, exclude_none=True, include=fields))
+        return record | {"baseUrl": scrubber.url(httpx.URL(model.base_url))}
 
     def _interruption(self, scrubber: Scrubber) -> file.Interruption | None:
         """The builder knows what the body cannot: whether its reader left on an abort, a time-out or the last event."""
