@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -274,3 +275,16 @@ def test_config_tells_two_skills_of_one_name_apart(place):
         config.main(["disable", "pdf"])
     config.main(["disable", str(shared.parent)])
     assert ([each.path for each in place.load().skills], place.load().notices) == ([own], [])
+
+
+def test_the_command_runs_installed_extensions_with_their_dependencies(place, repository, wheel):
+    def extension(helper):
+        return f"import {helper}\ndef setup(pi):\n    open({helper}.NAME, 'w').close()\n"
+
+    for name in ("for_git", "for_wheel"):
+        wheel(name, "1", {f"{name}.py": f"NAME = '{name}.ran'"})
+    wheel("pi_kit", "1", {"pi_kit.py": extension("for_wheel")}, ["for_wheel"], "[pi.extensions]\nkit = pi_kit:setup")
+    repository.release("v1", {"requirements.txt": "for_git", "extensions/kit.py": extension("for_git")})
+    for argv in (["install", "pypi:pi-kit"], ["install", repository.url], ["--mode", "rpc"], ["update", "--all"]):
+        subprocess.run([sys.executable, "-m", "pi_agent", *argv], stdin=subprocess.DEVNULL, check=True)
+    assert sorted(path.name for path in place.project.iterdir()) == ["for_git.ran", "for_wheel.ran"]

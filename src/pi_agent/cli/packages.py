@@ -160,7 +160,7 @@ def _update(arguments: argparse.Namespace) -> int:
     if arguments.models:
         from pi_agent.cli.catalog import refresh_models
 
-        refresh_models()
+        _say(refresh_models())
     return 0 if succeeded else 1
 
 
