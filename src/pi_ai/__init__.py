@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     )
     from pi_ai.failure import Failure as Failure, FailureError as FailureError, FailureKind as FailureKind
     from pi_ai.functions import declare_tool as declare_tool
+    from pi_ai.inspection import Preview as Preview, preview as preview
     from pi_ai.messages import (
         AssistantMessage as AssistantMessage,
         Context as Context,
@@ -65,6 +66,7 @@ else:
             "TextStart ThinkingDelta ThinkingEnd ThinkingStart ToolCallDelta ToolCallEnd ToolCallStart",
             "failure": "Failure FailureError FailureKind",
             "functions": "declare_tool",
+            "inspection": "Preview preview",
             "messages": "AssistantMessage Context Cost ImageContent Message SystemMessage "
             "TextContent ThinkingContent Tool ToolCall ToolResultMessage Usage UserMessage",
             "model": "Model Price ThinkingLevel",
