@@ -29,6 +29,7 @@ DAMAGE = {
     "the torn start of a branch": ([A, B, line(said("x", "a"))[:80] + b"\n", said("y", "x")], "ay"),
     "JSON that is not an entry": ([A, b"[1]\n", b"null\n", b"{}\n", B], "ab"),
     "nesting without end": ([A, b'{"type":"x","id":"x","data":' + b"[" * 100_000 + b"\n", B], "ab"),
+    "a damaged field name": ([A, line(B).replace(b"parentId", b"parent?d"), C], "abc"),
     "a cycle": ([said("a", "c"), B, C], "abc"),
     "its own parent": ([A, said("b", "b")], "ab"),
     "an id used twice": ([A, B, said("a", "b", "z"), said("c", "a")], "abzc"),

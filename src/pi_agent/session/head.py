@@ -39,7 +39,7 @@ class MessageHead(_Part):
 class Head(_Part):
     type: str
     id: str
-    parent_id: str | None = None
+    parent_id: str | None = ""  # Only an explicit null makes a root. With no such field, the link is broken.
     timestamp: str = ""
     message: MessageHead | None = None
     usage: UsageHead | None = None
@@ -75,7 +75,7 @@ def _read_odd_head(line: bytes) -> Head | None:
         return None
     match stored:
         case {"type": str(kind), "id": str(entry_id)}:
-            parent_id, timestamp = stored.get("parentId"), stored.get("timestamp")
+            parent_id, timestamp = stored.get("parentId", ""), stored.get("timestamp")
             head = Head(kind, entry_id, None if parent_id is None else str(parent_id), str(timestamp or ""))
         case _:
             return None
