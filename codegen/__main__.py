@@ -128,7 +128,9 @@ def _add(arguments: argparse.Namespace) -> int:
         raise PiError(f"{path} already exists.")
     listed = any(provider_id in source.providers for source in pins.read(arguments.root))
     variable = re.sub(r"\W", "_", provider_id).upper() + "_API_KEY"
-    text = templates.get_template("starter.yaml.jinja").render(provider_id=provider_id, listed=listed, variable=variable)
+    text = templates.get_template("starter.yaml.jinja").render(
+        provider_id=provider_id, listed=listed, variable=variable
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     print(f"Wrote {path}. Edit it, then run `python -m codegen build`.")

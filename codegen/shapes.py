@@ -1,3 +1,4 @@
+# ruff: noqa: RUF012  # msgspec copies an empty default for each instance.
 """What may be written in the YAML files under `catalog/`. The published JSON Schemas are made from these."""
 
 from typing import Annotated, Any, Literal
@@ -59,7 +60,9 @@ class ProviderSheet(Shape, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     why: Why
     source: Annotated[str, Meta(description="Its id on models.dev, if that differs.")] | None = None
-    like: Annotated[str, Meta(description="Another file, whose settings and overrides this one starts from.")] | None = None
+    like: (
+        Annotated[str, Meta(description="Another file, whose settings and overrides this one starts from.")] | None
+    ) = None
     skip: Annotated[bool, Meta(description="Leave the provider out of the catalog.")] = False
     name: Text | None = None
     api: Protocol | None = None

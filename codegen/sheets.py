@@ -116,7 +116,9 @@ def read_provider(root: Path, provider_id: str, flags: dict[str, Flag]) -> Provi
             if earlier := additions.get(record["id"]):
                 sheet.fail(place, f"{record['id']} is already added at {earlier.origin}.")
             additions[record["id"]] = Rule(values=record, origin=sheet.origin(place), why=override.why)
-    overrides = [_rule(sheet, ["overrides", n], each, flags) for n, each in enumerate(settings.overrides) if not each.add]
+    overrides = [
+        _rule(sheet, ["overrides", n], each, flags) for n, each in enumerate(settings.overrides) if not each.add
+    ]
     return ProviderEntry(sheet, settings, list(additions.values()), overrides)
 
 
@@ -134,7 +136,9 @@ def _rule(sheet: Sheet, place: Place, override: Override, flags: dict[str, Flag]
         (each,) if isinstance(each, str) else tuple(each) for each in msgspec.structs.astuple(override.match)
     )
     origin = sheet.origin(place)
-    return Rule(model=model, exclude=exclude, api=api, values=values, drop=override.drop, origin=origin, why=override.why)
+    return Rule(
+        model=model, exclude=exclude, api=api, values=values, drop=override.drop, origin=origin, why=override.why
+    )
 
 
 def _check_values(

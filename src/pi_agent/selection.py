@@ -141,7 +141,7 @@ def _anywhere(catalog: Catalog, pattern: str, usable: Usable) -> Selection:
 
 
 def _matches(models: list[Model], pattern: str, *, exact: bool = False) -> tuple[list[Model], ThinkingLevel | None]:
-    """Each provider's best match, among the matches of the closest kind. Ids may hold colons, so the whole goes first."""
+    """Each provider's best match of the closest kind. An id may end like a level, so the whole pattern goes first."""
     stem, level = _split_level(pattern)
     whole, text = pattern.lower(), stem.lower()
     if found := [model for model in models if model.id.lower() == whole]:

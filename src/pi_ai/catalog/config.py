@@ -20,7 +20,6 @@ Tokens = Annotated[int, Meta(gt=0)]
 Rate = Annotated[float, Meta(ge=0, description="US dollars per million tokens.")]
 
 _Shape = TypeVar("_Shape", bound=msgspec.Struct)
-_OTHER_KINDS_OF_MODEL = ("image", "classifier")
 
 
 class Shape(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
@@ -95,6 +94,10 @@ class ProviderConfig(Shape, frozen=True, kw_only=True):
     image_model_overrides: JsonObject = {}
     classifier_model_overrides: JsonObject = {}
 
+    @property
+    def chat_models(self) -> list[ModelConfig]:
+        return [entry for entry in self.models or () if entry.type == "chat"]
+
 
 def checked(value: Any, shape: type[_Shape], where: str, notices: list[str]) -> _Shape:
     """`value` as a `shape`. A wrong type is an error that names the key; an unknown key is a notice."""
@@ -115,15 +118,16 @@ def parse_provider(value: Any, where: str, notices: list[str]) -> ProviderConfig
             _check_part(override, ModelOverride, f"{where}.modelOverrides.{model_id}", notices)
     config = _check_part(value, ProviderConfig, where, notices)
     for position, entry in enumerate(value.get("models") or ()):
-        if entry.get("type") not in _OTHER_KINDS_OF_MODEL:
+        if entry.get("type", "chat") == "chat":
             _check_part(entry, ModelConfig, f"{where}.models[{position}]", notices)
     return config
 
 
 def _check_part(value: Any, shape: type[_Shape], where: str, notices: list[str]) -> _Shape:
     part = checked(value, shape, where, notices)
-    if flags := value.get("compat"):
-        checked(flags, Compat, f"{where}.compat", notices)
+    for key, inner in (("compat", Compat), ("cost", CostConfig)):
+        if key in shape.__struct_fields__ and value.get(key):
+            checked(value[key], inner, f"{where}.{key}", notices)
     return part
 
 
@@ -135,10 +139,10 @@ def configured(provider: Provider, config: ProviderConfig) -> Provider:
         changes["base_urls"] = {}
     elif config.api:
         changes |= {"base_url": provider.url_for(config.api), "base_urls": provider.endpoints}
-    if config.api_key or config.models:  # The user has set this one up for Pi on purpose.
-        changes |= {"pick_unasked": provider.pick_unasked or bool(config.api_key) or not provider.needs_key}
-    if config.api_key:
-        changes["shared_variables"] = ()
+    if config.api_key or (config.models and not provider.needs_key):  # The user set this one up for Pi on purpose.
+        changes |= {"pick_unasked": True, "shared_variables": ()}
+    if config.chat_models and provider.rank is None:
+        changes["default_model"] = config.chat_models[0].id
     if config.discover:
         changes["discover"] = (provider.discover or "openai") if config.discover is True else config.discover
         changes["api"] = config.api or provider.api or "openai-completions"
@@ -152,10 +156,9 @@ def configured_models(records: dict[str, JsonObject], config: ProviderConfig) ->
     """The records with the config's own models added, and with its flags and overrides applied."""
     flags = {"compat": config.compat} if config.compat else {}
     result = {model_id: merged(record, flags) for model_id, record in records.items()}
-    for entry in config.models or ():
-        if entry.type not in _OTHER_KINDS_OF_MODEL:
-            api = config.api or records.get(entry.id, {}).get("api")
-            result[entry.id] = merged(flags | ({"api": api} if api else {}), entry.to_json())
+    for entry in config.chat_models:
+        api = config.api or records.get(entry.id, {}).get("api")
+        result[entry.id] = merged(flags | ({"api": api} if api else {}), entry.to_json())
     for model_id in config.model_overrides.keys() & result.keys():
         result[model_id] = merged(result[model_id], config.model_overrides[model_id].to_json())
     return result

@@ -106,7 +106,9 @@ async def _openai(server: _Server) -> list[JsonObject]:
 async def _lmstudio(server: _Server) -> list[JsonObject]:
     listing = await server.ask(f"{server.root}/api/v0/models", _Listing)
     return [
-        _record(entry.id, entry.loaded_context_length or _when_loaded(entry.max_context_length), vision=entry.type == "vlm")
+        _record(
+            entry.id, entry.loaded_context_length or _when_loaded(entry.max_context_length), vision=entry.type == "vlm"
+        )
         for entry in listing.data or ()
         if entry.type != "embeddings"
     ]
@@ -133,8 +135,7 @@ async def _ollama(server: _Server) -> list[JsonObject]:
         abilities = details.capabilities or ["completion"]
         if "completion" in abilities:
             context = loaded.get(entry.name) or _ollama_context(entry, details)
-            name = entry.name.removesuffix(":latest")  # Ollama takes either, and people type the short one.
-            records.append(_record(name, context, vision="vision" in abilities, reasoning="thinking" in abilities))
+            records.append(_record(entry.name, context, vision="vision" in abilities, reasoning="thinking" in abilities))
     return records
 
 
@@ -170,7 +171,7 @@ async def read_models(catalog: "Catalog", provider: Provider, http: httpx.AsyncC
         records = await _READERS[provider.discover or "openai"](server)
     except (PiError, httpx.InvalidURL) as error:
         raise PiError(f"Cannot list the models of {provider.id}. {error}") from None
-    # A local server bills nothing. One that the user added may be a paid gateway.
+    # A local server bills nothing, but Ollama's cloud models do, and a server that the user added may be a gateway.
     free = {"cost": {"input": 0.0, "output": 0.0}} if provider.url_variable else {}
     return [record | (free if not record["id"].endswith("cloud") else {}) for record in records]
 

@@ -5,7 +5,7 @@ added models, overrides. Every step leaves a note of what it set, for `pi catalo
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 import msgspec
@@ -26,9 +26,10 @@ _CACHE_RATES = ("cacheRead", "cacheWrite")
 class Draft:
     """A model on its way through the layers, and for each value the origin and reason that set it last."""
 
-    def __init__(self, model_id: str) -> None:
-        self.record: JsonObject = {"id": model_id}
+    def __init__(self, model_id: str, provider: Provider) -> None:
+        self.record: JsonObject = {"id": model_id, "api": provider.api}
         self.origins: dict[str, tuple[str, str]] = {}
+        self.dropped = False
 
     def set(self, values: JsonObject, origin: str, why: str) -> None:
         self.record = merged(self.record, values)
@@ -58,47 +59,62 @@ def listings(recipe: Recipe, sources: Iterable[Source]) -> list[tuple[Source, di
     ]
 
 
-def merge_provider(provider: Provider, recipe: Recipe, sources: Iterable[Source], families: Sequence[Rule]) -> Merged:
+def merge_provider(
+    provider: Provider,
+    recipe: Recipe,
+    sources: Iterable[Source],
+    families: Sequence[Rule],
+    protocols: Mapping[str, str] | None = None,
+) -> Merged:
+    """`protocols` holds the protocol that each of some models must keep, whatever the sources say."""
     listed = listings(recipe, sources)
     drafts = {key: _from_sources(key, provider, listed) for key in (listed[-1][1] if listed else ())}
-    stale, conflicts = [], []
+    stale = [
+        f"{rule.origin}: upstream now lists {key}." for rule in recipe.additions if (key := rule.values["id"]) in drafts
+    ]
     for rule in recipe.additions:
-        model_id = rule.values["id"]
-        if model_id in drafts:
-            stale.append(f"{rule.origin}: {model_id} is added here, but upstream now lists it.")
-        drafts[model_id] = Draft(model_id)
-        drafts[model_id].set({"api": provider.api}, "provider", "The provider's usual protocol.")
-        drafts[model_id].set({"name": model_id, "input": ["text"]} | rule.values, rule.origin, rule.why)
+        _add(rule, provider, drafts)
 
-    # Families match on the protocol, so the overrides that choose it have to come first.
+    # Other rules match on the protocol, so the overrides that choose it come first.
+    routing = [rule for rule in recipe.overrides if "api" in rule.values]
+    others = [rule for rule in recipe.overrides if rule not in routing]
+    added = {rule.origin for rule in recipe.additions}
     acted: set[str] = set()
-    for routing in (True, False):
-        for draft in drafts.values():
-            if not routing:
-                _apply_families(draft, families, added={rule.origin for rule in recipe.additions})
-            rules = [rule for rule in recipe.overrides if ("api" in rule.values) == routing]
-            conflicts += _apply_overrides(draft, rules, acted)
+    conflicts: list[str] = []
+    for model_id, draft in drafts.items():
+        conflicts += _apply_overrides(draft, routing, acted)
+        if protocols and protocols.get(model_id, draft.record["api"]) != draft.record["api"]:
+            draft.set({"api": protocols[model_id]}, "the shipped catalog", "A refresh never moves a model.")
+        _apply_families(draft, families, added)
+        conflicts += _apply_overrides(draft, others, acted)
 
     for rule in recipe.overrides:
-        hits = [key for key, draft in drafts.items() if draft.matches(rule)]
-        if rule.origin not in acted and not (rule.drop and hits):
-            stale.append(f"{rule.origin}: this override {'changes' if hits else 'matches'} nothing.")
-        if rule.drop:
-            drafts = {key: draft for key, draft in drafts.items() if key not in hits}
-    kept = [draft for _, draft in sorted(drafts.items()) if draft.record["api"] in provider.endpoints]
+        if rule.origin not in acted:
+            verb = "changes" if any(draft.matches(rule) for draft in drafts.values()) else "matches"
+            stale.append(f"{rule.origin}: this override {verb} nothing.")
+    kept = [
+        draft for _, draft in sorted(drafts.items()) if not draft.dropped and draft.record["api"] in provider.endpoints
+    ]
     return Merged(ProviderFile([draft.record for draft in kept], recipe, _notes(kept)), stale, conflicts)
+
+
+def _add(rule: Rule, provider: Provider, drafts: dict[str, Draft]) -> None:
+    """An added model stands in until upstream lists it. From then on, it only supplies the flags that no source has."""
+    model_id = rule.values["id"]
+    if model_id in drafts:
+        drafts[model_id].set({key: rule.values[key] for key in rule.values.keys() & {"compat"}}, rule.origin, rule.why)
+    else:
+        drafts[model_id] = Draft(model_id, provider)
+        drafts[model_id].set({"name": model_id} | rule.values, rule.origin, rule.why)
 
 
 def _apply_families(draft: Draft, families: Sequence[Rule], added: set[str]) -> None:
     """Store the families' thinking levels. Their flags are left to run time, where they reach every model."""
-    if not draft.record.get("reasoning"):
-        return
-    own = {name for name, (origin, _) in draft.origins.items() if origin in added}
-    for rule in families:
-        if "thinkingLevelMap" in rule.values and draft.matches(rule):
-            words = {k: word for k, word in rule.values["thinkingLevelMap"].items() if f"thinkingLevelMap.{k}" not in own}
-            if words:
-                draft.set({"thinkingLevelMap": words}, rule.origin, rule.why)
+    own = {name.partition(".")[2] for name, (origin, _) in draft.origins.items() if origin in added}
+    for rule in families if draft.record.get("reasoning") else ():
+        words = {level: word for level, word in rule.values.get("thinkingLevelMap", {}).items() if level not in own}
+        if words and draft.matches(rule):
+            draft.set({"thinkingLevelMap": words}, rule.origin, rule.why)
 
 
 def _apply_overrides(draft: Draft, rules: Iterable[Rule], acted: set[str]) -> Iterator[str]:
@@ -109,14 +125,14 @@ def _apply_overrides(draft: Draft, rules: Iterable[Rule], acted: set[str]) -> It
             earlier, origin = written.setdefault(name, (value, rule.origin))
             if earlier != value:
                 yield f"{rule.origin}: sets {name} of {draft.record['id']}, which {origin} sets to another value."
-        if not draft.has(rule.values):
+        draft.dropped |= rule.drop
+        if rule.drop or not draft.has(rule.values):
             acted.add(rule.origin)
         draft.set(rule.values, rule.origin, rule.why)
 
 
 def _from_sources(model_id: str, provider: Provider, listed: list[tuple[Source, dict[str, ModelFacts]]]) -> Draft:
-    draft = Draft(model_id)
-    draft.set({"api": provider.api}, "provider", "The provider's usual protocol.")
+    draft = Draft(model_id, provider)
     known = [(source, models[model_id]) for source, models in listed if model_id in models]
     for source, facts in known:
         values = _values(facts, facts.api or draft.record["api"])
@@ -145,13 +161,13 @@ def _values(facts: ModelFacts, api: str) -> JsonObject:
 
 def _thinking_levels(facts: ModelFacts, api: str) -> dict[str, str | None] | None:
     efforts = facts.efforts or []
-    words = {level: level if level in efforts else None for level in THINKING_LEVELS[1:]}
+    words: dict[str, str | None] = {level: level if level in efforts else None for level in THINKING_LEVELS[1:]}
     if not facts.reasoning or not any(words.values()):
         return None
     # Only on OpenAI's protocols is "off" an effort. Elsewhere, the list of efforts says nothing about it.
     if "openai" in api and ("none" in efforts or not facts.can_stop_thinking):
         return {"off": "none" if "none" in efforts else None, **words}
-    return {**words}
+    return words
 
 
 def _correct_limits(draft: Draft, max_input: int | None) -> None:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from pi_ai import jsonio
 from pi_ai.catalog.config import ProviderConfig, checked, configured, configured_models, parse_provider
@@ -41,7 +41,7 @@ class Catalog:
         """Read the files, and ask local servers, again when next needed. Registered providers stay."""
         self.store = Store(self._data_dir, self.agent_dir)
         self._notices: list[str] = []
-        self._discovered: dict[str, list[JsonObject]] = {}
+        self.discovered: dict[str, list[JsonObject]] = {}
         self.__dict__.pop("user_configs", None)
         self._forget()
 
@@ -83,7 +83,7 @@ class Catalog:
         self._forget()
 
     def provider(self, provider_id: "ProviderId | str") -> Provider | None:
-        provider, configs = self.store.providers.get(provider_id), self._configs(provider_id)
+        provider, configs = self.store.providers.get(provider_id), self.configs(provider_id)
         if provider is None:
             if not configs:
                 return None
@@ -110,7 +110,8 @@ class Catalog:
         main = [provider.id for provider in shipped.values() if provider.rank is not None]
         return list(dict.fromkeys([*main, *self.user_configs, *self._registered, *shipped]))
 
-    def _configs(self, provider_id: str) -> list[ProviderConfig]:
+    def configs(self, provider_id: str) -> list[ProviderConfig]:
+        """What extensions and `models.json` say of a provider, weakest first."""
         own = self.user_configs.get(provider_id)
         return self._registered.get(provider_id, []) + ([own] if own else [])
 
@@ -126,9 +127,10 @@ class Catalog:
         return model
 
     def find_model(self, provider_id: str, model_id: str) -> Model | None:
-        """The model with exactly this id, if the provider lists it."""
+        """The model with exactly this id, if the provider lists it. On Ollama, `x` means `x:latest`."""
         provider = self._named(provider_id)
-        record = self._records_of(provider).get(model_id)
+        records = self._records_of(provider)
+        record = records.get(model_id) or (provider.discover == "ollama" and records.get(f"{model_id}:latest"))
         return self._model(provider, record) if record else None
 
     def guess_model(self, provider_id: str, model_id: str) -> tuple[Model, str]:
@@ -141,7 +143,7 @@ class Catalog:
         for rule in self.store.provider_file(provider_id).recipe.overrides:
             if rule.matches(model_id, record["api"]):
                 record = merged(record, rule.values)
-        for config in self._configs(provider_id):
+        for config in self.configs(provider_id):
             record = configured_models({model_id: record}, config)[model_id]
         if problem := _incomplete(provider, record):
             raise ConfigError(problem)
@@ -165,14 +167,20 @@ class Catalog:
 
     def resolve(self, model: Model) -> tuple[Model, Compat]:
         """Any model with its family's thinking levels, and the flags that its requests must follow."""
-        key = (model.provider, model.id, model.api, model.base_url, jsonio.dumps([model.compat, model.thinking_level_map]))
+        key = (
+            model.provider,
+            model.id,
+            model.api,
+            model.base_url,
+            jsonio.dumps([model.compat, model.thinking_level_map]),
+        )
         if key not in self._resolved:
             rules, provider = rules_for(model, self.store), self.provider(model.provider)
             flags: JsonObject = {}
             for layer in (*(rule.values.get("compat") for rule in rules), provider and provider.compat, model.compat):
                 flags = merged(flags, layer or {})
             # Flags from a file were reported with the file's name when it was read.
-            notices = [] if self._configs(model.provider) else self._notices
+            notices = [] if self.configs(model.provider) else self._notices
             compat = checked(flags, Compat, f"{model.ref}: compat", notices)
             self._resolved[key] = with_family_levels(model, rules).thinking_level_map, compat
         levels, compat = self._resolved[key]
@@ -187,16 +195,16 @@ class Catalog:
         `await discover(...)` first.
         """
         provider = self.provider(provider_id)
-        return bool(provider and provider.discover) and provider_id not in self._discovered
+        return bool(provider and provider.discover) and provider_id not in self.discovered
 
     async def discover(self, provider_id: str, http: "httpx.AsyncClient") -> None:
         """Read the provider's models from its server. If that fails, the cause is added to `notices`."""
         from pi_ai.catalog.discovery import read_models
 
-        self._discovered.setdefault(provider_id, [])
         try:
-            self._discovered[provider_id] = await read_models(self, self.require_provider(provider_id), http)
+            self.discovered[provider_id] = await read_models(self, self.require_provider(provider_id), http)
         except PiError as error:
+            self.discovered.setdefault(provider_id, [])
             self.tell(str(error))
         self._forget()
 
@@ -210,7 +218,7 @@ class Catalog:
 
     def _records_of(self, provider: Provider) -> dict[str, JsonObject]:
         if provider.id not in self._records:
-            listed = self._discovered.get(provider.id) or self.store.provider_file(provider.id).models
+            listed = self.discovered.get(provider.id) or self.store.provider_file(provider.id).models
             records = {record["id"]: record for record in listed}
             for config in self._registered.get(provider.id, ()):
                 records = configured_models(records if config.models is None else {}, config)
@@ -225,9 +233,9 @@ class Catalog:
         """Records were checked on the way in, so pydantic need not build a schema to check them again."""
         api = record.get("api", provider.api)
         defaults = {"name": record["id"], "api": api, "baseUrl": provider.url_for(api), "input": ["text"]}
-        fields = defaults | record | {"provider": provider.id, "cost": _price(record.get("cost") or {})}
+        fields: JsonObject = defaults | record | {"provider": provider.id, "cost": _price(record.get("cost") or {})}
         model = Model.model_construct(**fields)
-        if model.reasoning and ("name" not in record or self._configs(provider.id)):
+        if model.reasoning and ("name" not in record or self.configs(provider.id)):
             return with_family_levels(model, rules_for(model, self.store))
         return model  # The build has applied the families to the shipped records, all of which have a name.
 
@@ -238,11 +246,12 @@ def _incomplete(provider: Provider, record: JsonObject) -> str | None:
     return f"{provider.id}/{record['id']} cannot be used until models.json gives it {missing}." if missing else None
 
 
-def _price(cost: dict[str, Any]) -> Price | None:
+def _price(cost: JsonObject) -> Price | None:
     if not {"input", "output"} <= cost.keys():
         return None
     tiers = [PriceTier.model_construct(**tier) for tier in cost.get("tiers", ())]
-    return Price.model_construct(**cost | {"tiers": tiers or None})
+    fields: JsonObject = cost | {"tiers": tiers or None}
+    return Price.model_construct(**fields)
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,85 @@
+"""`pi --list-models`: a table, or JSON, of the models that have credentials."""
+
+import argparse
+import re
+import sys
+
+from pi_agent.selection import usable_models
+from pi_agent.text import printable
+from pi_ai import jsonio
+from pi_ai.auth import Credentials
+from pi_ai.catalog import default_catalog
+from pi_ai.catalog.query import ModelSearch, filtered
+from pi_ai.model import THINKING_LEVELS, Model
+
+_HEADINGS = ("provider", "model", "context", "max-out", "thinking", "images", "$/M-in", "$/M-out")
+_UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
+
+
+def main(argv: list[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    catalog = default_catalog()
+    query = " ".join(arguments.search)
+    if arguments.provider:
+        models = catalog.get_models(arguments.provider)
+    else:
+        for name in filter(catalog.needs_discovery, (word.partition("/")[0] for word in query.lower().split())):
+            catalog.get_models(name)  # Naming a local server is what asks it.
+        usable = Credentials(catalog, catalog.agent_dir).available
+        models = catalog.get_models() if arguments.all else usable_models(catalog, usable)
+    advice = "No model matches." if models else "No model is set up. Set a key, or run `pi auth login <provider>`."
+    models = filtered(
+        ModelSearch(models)(query),
+        min_context=arguments.min_context,
+        max_price=arguments.max_price,
+        vision=arguments.vision or None,
+        thinking=arguments.thinking_level or arguments.thinking or None,
+    )
+    for notice in catalog.notices:
+        print(printable(notice), file=sys.stderr)
+    if arguments.json:
+        # A model's own headers may hold a key.
+        print(jsonio.dumps([model.model_copy(update={"headers": None}) for model in models]).decode())
+    elif models:
+        print(_table([_HEADINGS, *map(_row, models)]))
+    else:
+        wider = "" if arguments.all or arguments.provider else " --all includes providers without credentials."
+        print(advice + wider, file=sys.stderr)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="pi --list-models", description="List the models that have credentials.")
+    parser.add_argument("search", nargs="*", help="words to look for; the id of a local server asks it for its models")
+    parser.add_argument("--all", action="store_true", help="include providers without credentials")
+    parser.add_argument("--provider", help="only this provider, with credentials or without")
+    parser.add_argument("--min-context", type=_tokens, default=0, metavar="TOKENS", help="such as 200k or 1m")
+    parser.add_argument("--max-price", type=float, metavar="USD", help="per million input tokens")
+    parser.add_argument("--vision", action="store_true", help="only models that take images")
+    parser.add_argument("--thinking", action="store_true", help="only models that think")
+    parser.add_argument("--thinking-level", choices=THINKING_LEVELS, help="only models with this level")
+    parser.add_argument("--json", action="store_true", help="print a JSON array of models")
+    return parser
+
+
+def _tokens(text: str) -> int:
+    if not (found := re.fullmatch(r"(\d{1,12}(?:\.\d+)?)([km]?)", text.lower())):
+        raise argparse.ArgumentTypeError("expected a number of tokens, such as 32000, 200k or 1m")
+    return round(float(found[1]) * _UNITS[found[2]])
+
+
+def _row(model: Model) -> tuple[str, ...]:
+    prices = (f"{model.cost.input:g}", f"{model.cost.output:g}") if model.cost else ("unknown", "unknown")
+    abilities = ("yes" if able else "no" for able in (model.reasoning, model.vision))
+    names = (" ".join(printable(name).split()) for name in (model.provider, model.id))
+    return (*names, _short(model.context_window), _short(model.max_tokens), *abilities, *prices)
+
+
+def _short(tokens: int) -> str:
+    size, unit = (1_000_000, "M") if tokens >= 1_000_000 else (1_000, "K") if tokens >= 1_000 else (1, "")
+    return f"{round(tokens / size, 1):g}{unit}"
+
+
+def _table(rows: list[tuple[str, ...]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
