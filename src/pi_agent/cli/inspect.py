@@ -13,12 +13,12 @@ from pi_agent.selection import Selection, select_model
 from pi_agent.session import Session, View
 from pi_agent.session.messages import to_llm
 from pi_agent.text import visible
+from pi_ai import preview
 from pi_ai.auth import Credentials
 from pi_ai.catalog import Catalog
 from pi_ai.errors import PiError
 from pi_ai.messages import Context
 from pi_ai.model import THINKING_LEVELS, ThinkingLevel
-from pi_ai.preview import preview
 
 
 class _OfflineCatalog(Catalog):
