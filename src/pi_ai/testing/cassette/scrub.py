@@ -39,7 +39,7 @@ _ACCOUNT_SHAPES = (
     r"projects/([\w.-]+)/locations/",
     r"/accounts/([0-9a-f]{32})",
     r"gateway\.ai\.cloudflare\.com/v1/(\w+)",
-    r"//([\w-]+)\.(?:openai|cognitiveservices|services\.ai)\.azure\.com",
+    r"(?<![\w-])([\w-]++)\.(?:openai|cognitiveservices|services\.ai)\.azure\.com",
     r"arn(?::|%3A)aws[\w:%-]{1,60}?(?::|%3A)(\d{12})",
 )
 _LABELLED_SHAPES = (

@@ -1,0 +1,92 @@
+import stat
+
+import pytest
+import vcr
+
+import pi_ai
+from pi_ai.testing import ScriptedProvider, cut, say, use_cassette
+
+KEY = ScriptedProvider.api_key
+BOTH_FRAMINGS = pytest.mark.parametrize("api", ["anthropic-messages", "bedrock-converse-stream"])
+
+
+async def ask(model, prompt="Hi"):
+    return (await pi_ai.complete(model, prompt, api_key=KEY, max_retries=0)).text
+
+
+@BOTH_FRAMINGS
+async def test_stock_vcrpy_replays_ours(api, provider, tape):
+    model = provider.will("Grüße 😀").will(say("Once"), cut()).model(api)
+    with use_cassette(tape):
+        await ask(model, "one"), await ask(model, "two")
+    with vcr.use_cassette(tape, record_mode="none", match_on=["method", "uri", "body"]):
+        assert [await ask(model, "two"), await ask(model, "one")] == ["Once", "Grüße 😀"]
+    assert len(provider.requests) == 2
+
+
+@BOTH_FRAMINGS
+async def test_stock_vcrpy_records_our_calls_and_we_replay_its_file(api, provider, tape):
+    model = provider.will("Grüße 😀").will("Second").model(api)
+    with vcr.use_cassette(tape):
+        await ask(model, "one"), await ask(model, "two")
+    with use_cassette(tape):
+        assert [await ask(model, "two"), await ask(model, "one")] == ["Second", "Grüße 😀"]
+    assert len(provider.requests) == 2
+
+
+async def test_the_file_is_private_labelled_and_readable(provider, tape):
+    with use_cassette(tape, against="a script"):
+        await ask(provider.will("Hello").model("anthropic-messages"), "Grüße")
+    lines = [line.strip() for line in tape.read_text().splitlines()]
+    assert "event: message_stop" in lines
+    assert any(line.startswith('"text": "Grüße"') for line in lines)
+    assert stat.S_IMODE(tape.stat().st_mode) == 0o600
+    with use_cassette(tape) as cassette:
+        await ask(provider.model("anthropic-messages"), "Grüße")
+    assert cassette.recorded_against == ["a script"]
+
+
+@pytest.mark.parametrize("api", ["google-generative-ai", "bedrock-converse-stream"])
+async def test_a_checkout_with_a_bom_and_crlf_replays(api, provider, tape):
+    model = provider.will("Hello").model(api)
+    with use_cassette(tape):
+        await ask(model)
+    tape.write_bytes(b"\xef\xbb\xbf" + tape.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    with use_cassette(tape):
+        assert await ask(model) == "Hello"
+
+
+@pytest.mark.parametrize("mode", ["once", "all"])
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("My notes.\n", "is not a cassette"),
+        ("version: 1\ninteractions: [\n", r"tape.yaml:3:1"),
+        ("version: 1\ninteractions:\n- request: {}\n", r"missing required field"),
+        ("version: 1\ninteractions: []\nmetadata: {models: [{id: 1}]}", r"is not a cassette"),
+        ("!!python/object/apply:os.mkdir [made]\n", "could not determine a constructor"),
+        ("[" * 100_000, "nesting depth"),
+        ("- " * 100_000, "nesting depth"),
+    ],
+    ids=range(7),
+)
+def test_another_kind_of_file_is_refused_and_kept(text, complaint, mode, tape):
+    tape.write_text(text)
+    with pytest.raises(pi_ai.ConfigError, match=complaint), use_cassette(tape, mode):
+        pass
+    assert tape.read_text() == text
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_any_call(tape):
+    tape.write_text("")
+    with pytest.raises(pi_ai.ConfigError, match="Cannot write"), use_cassette(tape / "below.yaml"):
+        pytest.fail("The block ran.")
+
+
+async def test_a_run_with_no_calls_leaves_the_old_recording(provider, tape):
+    with use_cassette(tape):
+        await ask(provider.will("Hello").model())
+    before = tape.read_bytes()
+    with use_cassette(tape, "all"):
+        pass
+    assert tape.read_bytes() == before
