@@ -5,11 +5,12 @@ import asyncio
 import re
 import sys
 
+from pi_agent.selection import select_model
 from pi_agent.text import printable
 from pi_ai import jsonio
 from pi_ai.auth import Credential, Credentials
 from pi_ai.auth.credentials import RENEWAL_MARGIN_S
-from pi_ai.catalog import Catalog, default_catalog
+from pi_ai.catalog import default_catalog
 from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
 
@@ -125,7 +126,7 @@ async def _status(credentials: Credentials, args: argparse.Namespace) -> JsonObj
         return {"status": status, "provider": provider_id, "reason": reason}
 
     try:
-        provider_id = _provider_id(credentials.catalog, args)
+        provider_id = _provider_id(credentials, args)
         if credentials.catalog.provider(provider_id) is None:
             return failed("not_ready", "provider_not_found")
         if not credentials.available(provider_id):
@@ -145,7 +146,7 @@ async def _status(credentials: Credentials, args: argparse.Namespace) -> JsonObj
 
 
 async def _print_key(credentials: Credentials, args: argparse.Namespace) -> int:
-    provider_id = _provider_id(credentials.catalog, args)
+    provider_id = _provider_id(credentials, args)
     credential = await _existing(credentials, provider_id, None)
     if credential.kind == "oauth":
         raise PiError(f'"{provider_id}" has a login, not an API key. Use `pi auth print-bearer-token`.')
@@ -154,7 +155,7 @@ async def _print_key(credentials: Credentials, args: argparse.Namespace) -> int:
 
 
 async def _print_token(credentials: Credentials, args: argparse.Namespace) -> int:
-    provider_id = _provider_id(credentials.catalog, args)
+    provider_id = _provider_id(credentials, args)
     credential = await _existing(credentials, provider_id, max(args.min_expiry, RENEWAL_MARGIN_S))
     if credential.kind != "oauth":
         raise PiError(f'"{provider_id}" has an API key, not a login. Use `pi auth print-api-key`.')
@@ -172,7 +173,9 @@ async def _existing(credentials: Credentials, provider_id: str, valid_for_s: flo
     return credential
 
 
-def _provider_id(catalog: Catalog, args: argparse.Namespace) -> str:
+def _provider_id(credentials: Credentials, args: argparse.Namespace) -> str:
     if args.model is None:
         return str(args.provider)
-    return catalog.get_model(f"{args.provider}/{args.model}" if args.provider else args.model).provider
+    return select_model(
+        credentials.catalog, args.model, provider=args.provider, usable=credentials.available
+    ).model.provider

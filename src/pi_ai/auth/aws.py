@@ -1,6 +1,9 @@
 """The AWS credential chain and Signature Version 4, both by botocore."""
 
+import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import botocore.session
@@ -11,6 +14,17 @@ from botocore.exceptions import BotoCoreError, ClientError, ConnectionError
 
 from pi_ai.auth.access import Signer, auth_error, header_value
 from pi_ai.failure import FailureKind
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """At debug level, botocore logs the text that it signs, which has the session token in it."""
+    logger, drop = logging.getLogger("botocore.auth"), lambda _: False
+    logger.addFilter(drop)
+    try:
+        yield
+    finally:
+        logger.removeFilter(drop)
 
 
 class AwsChain:
@@ -39,7 +53,8 @@ class AwsChain:
             # Proxies rewrite other headers, so only those that AWS requires are signed.
             required = {k: v for k, v in request.headers.items() if k in ("host", "content-type") or k[:6] == "x-amz-"}
             signed = AWSRequest(request.method, str(request.url), required, request.content)
-            SigV4Auth(keys, "bedrock", region).add_auth(signed)
+            with _unlogged():
+                SigV4Auth(keys, "bedrock", region).add_auth(signed)
             request.headers.update(dict(signed.headers))
 
         return sign, tuple(filter(None, (keys.secret_key, keys.token)))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from pi_ai.auth import endpoints
 from pi_ai.auth.access import Access, auth_error
 from pi_ai.model import Model
+from pi_ai.userfiles import read_text
 
 if TYPE_CHECKING:
     from pi_ai.auth.aws import AwsChain
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 _BEDROCK_URL = "https://bedrock-runtime.{region}.amazonaws.com"
 _DEFAULT_REGION = "us-east-1"
+# An inference profile, named by the prefix of the model's id, is served only from the regions of its own area.
+_AREA_REGIONS = {"eu": "eu-central-1", "apac": "ap-northeast-1", "jp": "ap-northeast-1", "au": "ap-southeast-2"}
 _AWS_SOURCES = (
     "AWS_PROFILE",
     "AWS_ACCESS_KEY_ID",
@@ -53,18 +56,16 @@ class Clouds:
 
     async def _bedrock(self, model: Model, env: Mapping[str, str], ambient: bool) -> Access:
         url = model.base_url or _BEDROCK_URL
-        region = _stated_region(model, env)
+        region = _region(model, env) if ambient or "{region}" in url else ""
+        model = endpoints.relocated(model, endpoints.fill(url, model.provider, {**env, "AWS_REGION": region}), {})
         if not ambient:
-            if not region and "{region}" in url:
-                region = _profile_region(env)
-            return Access(_in_region(model, url, region or _DEFAULT_REGION, env), {})
+            return Access(model, {})
         identity = tuple(env.get(name) or None for name in _AWS_IDENTITY)
         if identity not in self._aws:
             aws = await _extra("aws", model, "set AWS_BEARER_TOKEN_BEDROCK")
             self._aws.setdefault(identity, aws.AwsChain(_stored_keys(env), env.get("AWS_PROFILE") or None))
-        region = region or _profile_region(env) or _DEFAULT_REGION
         sign, secrets = await asyncio.to_thread(self._aws[identity].signer, region)
-        return Access(_in_region(model, url, region, env), {}, secrets, sign)
+        return Access(model, {}, secrets, sign)
 
     async def _vertex(self, model: Model, env: Mapping[str, str], ambient: bool) -> Access:
         access, project = Access(model, {}), None
@@ -103,18 +104,18 @@ def _stored_keys(env: Mapping[str, str]) -> tuple[str, str, str | None] | None:
     return key_id, secret, None if token == os.environ.get("AWS_SESSION_TOKEN") else token
 
 
-def _stated_region(model: Model, env: Mapping[str, str]) -> str | None:
+def _region(model: Model, env: Mapping[str, str]) -> str:
     """A signature must name the region of the host, and an ARN works only in its own."""
     host = re.search(r"\bbedrock-runtime(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?amazonaws\.com", model.base_url)
-    found = host or re.match(r"arn:aws[a-z-]*:bedrock:([a-z0-9-]+):", model.id)
-    return found[1] if found else env.get("AWS_REGION") or env.get("AWS_DEFAULT_REGION")
+    if found := host or re.match(r"arn:aws[a-z-]*:bedrock:([a-z0-9-]+):", model.id):
+        return found[1]
+    chosen = env.get("AWS_REGION") or env.get("AWS_DEFAULT_REGION") or _profile_region(env)
+    return (chosen or _AREA_REGIONS.get(model.id.partition(".")[0], _DEFAULT_REGION)).strip()
 
 
 def _profile_region(env: Mapping[str, str]) -> str | None:
     """Read without botocore, because a bearer token must work where that is not installed."""
     import configparser
-
-    from pi_ai.userfiles import read_text
 
     path = Path(env.get("AWS_CONFIG_FILE") or "~/.aws/config").expanduser()
     config = configparser.RawConfigParser()
@@ -124,7 +125,3 @@ def _profile_region(env: Mapping[str, str]) -> str | None:
         raise auth_error(f"{path} does not parse. Mend it, or set AWS_REGION.") from None
     profile = env.get("AWS_PROFILE") or "default"
     return config.get(f"profile {profile}", "region", fallback=config.get(profile, "region", fallback=None))
-
-
-def _in_region(model: Model, url: str, region: str, env: Mapping[str, str]) -> Model:
-    return endpoints.relocated(model, endpoints.fill(url, model.provider, {**env, "AWS_REGION": region}), {})

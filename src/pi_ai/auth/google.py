@@ -85,9 +85,9 @@ class GoogleChain:
                 found = library.load_credentials_from_file(self._file, scopes=_SCOPES, request=_request)
             else:
                 found = library.default(scopes=_SCOPES, request=_request)
-        except (exceptions.DefaultCredentialsError, OSError) as error:
+        except (exceptions.DefaultCredentialsError, OSError, AttributeError) as error:  # The last: JSON, but no object.
             if self._file:
-                cause = error.strerror if isinstance(error, OSError) else error.args[0]
+                cause = error.args[0] if isinstance(error, exceptions.DefaultCredentialsError) else error
                 raise auth_error(f"Cannot use the file in GOOGLE_APPLICATION_CREDENTIALS: {cause}") from None
             raise auth_error(
                 f"No Google credentials. Set GOOGLE_CLOUD_API_KEY or GOOGLE_APPLICATION_CREDENTIALS, or {_SIGN_IN}."

@@ -2,13 +2,15 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError
 from pi_ai.jsonio import JsonObject
+
+_RedirectUri = Annotated[str, msgspec.Meta(pattern=r"^http://[\w.]+:(\d{1,5}|\{port\})/")]
 
 
 class DeviceRelay(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -35,7 +37,7 @@ class Login(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=T
     """Set for a sign-in in the browser, with PKCE."""
     authorize_params: dict[str, str] = {}
     """`{nonce}` is new for each attempt, and `{host_id}` is made once for the agent directory."""
-    redirect_uri: str = "http://127.0.0.1:{port}/callback"
+    redirect_uri: _RedirectUri = "http://127.0.0.1:{port}/callback"
     """`{port}` is any free one. `{state}` guards the callback of a provider that returns no `state` parameter."""
     register_params: dict[str, str] | None = None
     """Set where `client_id` only opens a registration, and the callback brings the account's own id."""

@@ -86,7 +86,10 @@ async def _run(command: str, what: str, env: Mapping[str, str]) -> str:
     finally:
         if not output.exited.is_set():
             with suppress(ProcessLookupError):
-                os.killpg(process.get_pid(), signal.SIGKILL) if os.name == "posix" else process.kill()
+                if os.name == "posix":
+                    os.killpg(process.get_pid(), signal.SIGKILL)
+                else:
+                    process.kill()
             await output.exited.wait()
         process.close()
     if len(output.data) > _MAX_OUTPUT_BYTES:

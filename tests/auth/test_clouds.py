@@ -1,0 +1,207 @@
+"""Addresses that depend on the account, and the credential chains of AWS and Google."""
+
+import base64
+import hashlib
+import hmac
+import json
+import re
+import sys
+from urllib.parse import quote
+
+import pytest
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
+
+import pi_ai
+from tests.auth.conftest import model, refusal
+
+ARN = "arn:aws:bedrock:ap-south-1:123456789012:application-inference-profile/a1b2"
+
+
+@pytest.fixture
+def listed(credentials):
+    return lambda provider, api=None: next(m for m in credentials.catalog.get_models(provider) if api in (None, m.api))
+
+
+@pytest.mark.parametrize(
+    ("variables", "url"),
+    [
+        ({"AZURE_OPENAI_RESOURCE_NAME": "acme"}, "https://acme.openai.azure.com/openai/v1"),
+        ({"AZURE_OPENAI_BASE_URL": "https://acme.ai.azure.com/"}, "https://acme.ai.azure.com/openai/v1"),
+        ({"AZURE_OPENAI_BASE_URL": "https://a.openai.azure.com/openai"}, "https://a.openai.azure.com/openai/v1"),
+        (
+            {"AZURE_OPENAI_BASE_URL": "https://proxy.invalid", "AZURE_OPENAI_RESOURCE_NAME": "a"},
+            "https://proxy.invalid",
+        ),
+    ],
+)
+async def test_azure_address(credentials, env, listed, variables, url):
+    env(AZURE_OPENAI_API_KEY="k")
+    assert not credentials.available("azure")
+    assert "AZURE_OPENAI_BASE_URL or" in (await refusal(credentials.access(listed("azure")))).message
+    env(**variables)
+    assert credentials.available("azure")
+    assert (await credentials.access(listed("azure"))).model.base_url == url
+
+
+async def test_azure_sends_the_deployment_and_version(server, env, listed):
+    azure = listed("azure", "azure-openai-responses")
+    env(AZURE_OPENAI_API_KEY="k", AZURE_OPENAI_BASE_URL=server.url, AZURE_OPENAI_API_VERSION="preview")
+    env(AZURE_OPENAI_DEPLOYMENT_NAME_MAP=f"other=x, {azure.id} = mine,")
+    message = await pi_ai.complete(azure, "hi", max_retries=0)
+    [request] = server.requests
+    assert (request.path, request.fields["model"]) == ("/responses?api-version=preview", "mine")
+    assert (request.headers["api-key"], message.model) == ("k", azure.id)
+
+
+async def test_cloudflare_ids_come_from_the_credential_first(credentials, env, files, listed):
+    gateway = listed("cloudflare-ai-gateway", "anthropic-messages")
+    env(CLOUDFLARE_ACCOUNT_ID="process")
+    files(auth={gateway.provider: {"type": "api_key", "key": "k", "env": {"CLOUDFLARE_ACCOUNT_ID": "stored"}}})
+    assert "Set CLOUDFLARE_GATEWAY_ID." in (await refusal(credentials.access(gateway))).message
+    env(CLOUDFLARE_GATEWAY_ID="main")
+    access = await credentials.access(gateway)
+    assert access.model.base_url == "https://gateway.ai.cloudflare.com/v1/stored/main/anthropic"
+    assert access.headers == {"cf-aig-authorization": "Bearer k"}
+
+
+async def test_any_variable_can_be_a_placeholder(credentials, env):
+    mine = model("mine", base_url="https://{MY_HOST}/v1")
+    assert "Set MY_HOST." in (await refusal(credentials.access(mine))).message
+    env(MY_HOST="db.example.invalid")
+    assert (await credentials.access(mine)).model.base_url == "https://db.example.invalid/v1"
+
+
+async def test_a_name_cannot_change_the_host(credentials, env, listed):
+    env(AZURE_OPENAI_RESOURCE_NAME="other.invalid/")
+    assert "plain name" in (await refusal(credentials.access(listed("azure"), "k"))).message
+
+
+def expected_signature(request, secret, region):
+    """Signature Version 4 from AWS's description, over the request as the server received it."""
+    names = re.search(r"SignedHeaders=([^,]+)", request.headers["authorization"])[1]
+    headers = "".join(f"{name}:{request.headers[name]}\n" for name in names.split(";"))
+    canonical = "\n".join(["POST", quote(request.path), "", headers, names, hashlib.sha256(request.body).hexdigest()])
+    scope = [request.headers["x-amz-date"][:8], region, "bedrock", "aws4_request"]
+    digest = hashlib.sha256(canonical.encode()).hexdigest()
+    key = f"AWS4{secret}".encode()
+    for part in (*scope, "\n".join(["AWS4-HMAC-SHA256", request.headers["x-amz-date"], "/".join(scope), digest])):
+        key = hmac.digest(key, part.encode(), "sha256")
+    assert {"host", "x-amz-date"} <= set(names.split(";"))
+    return f"{'/'.join(scope)}, SignedHeaders={names}, Signature={key.hex()}"
+
+
+@pytest.mark.parametrize(("model_id", "region"), [("us.anthropic.claude-v1:0", "eu-west-1"), (ARN, "ap-south-1")])
+async def test_bedrock_requests_are_signed(server, env, caplog, model_id, region):
+    caplog.set_level("DEBUG")
+    env(AWS_ACCESS_KEY_ID="AKID", AWS_SECRET_ACCESS_KEY="secret\n", AWS_SESSION_TOKEN="hush", AWS_REGION="eu-west-1")
+    await pi_ai.complete(model("mine", "bedrock-converse-stream", server.url, model_id), "h\xe9", max_retries=0)
+    [request] = server.requests
+    assert request.headers["x-amz-security-token"] == "hush" and "hush" not in caplog.text
+    signature = expected_signature(request, "secret", region)
+    assert request.headers["authorization"] == f"AWS4-HMAC-SHA256 Credential=AKID/{signature}"
+
+
+@pytest.mark.parametrize(("model_id", "region"), [("vendor.m", "us-east-1"), ("eu.vendor.m", "eu-central-1")])
+async def test_with_no_region_set_the_model_picks_one(credentials, model_id, region):
+    access = await credentials.access(model("amazon-bedrock", "bedrock-converse-stream", "", model_id), "token")
+    assert access.model.base_url == f"https://bedrock-runtime.{region}.amazonaws.com"
+
+
+async def test_an_aws_profile_gives_region_and_keys(credentials, env, files, tmp_path, listed):
+    keys = {"Version": 1, "AccessKeyId": "AKID", "SecretAccessKey": "from-process"}
+    (tmp_path / "keys").write_text(json.dumps(keys))
+    (tmp_path / "config").write_text(f"[profile work]\nregion = eu-north-1\ncredential_process = cat {tmp_path}/keys")
+    env(AWS_CONFIG_FILE=tmp_path / "config")
+    files(auth={"amazon-bedrock": {"type": "api_key", "env": {"AWS_PROFILE": "work"}}})
+    assert credentials.available("amazon-bedrock")
+    signed = await credentials.access(listed("amazon-bedrock"))
+    env(AWS_BEARER_TOKEN_BEDROCK="token")
+    bearer = await credentials.access(listed("amazon-bedrock"))
+    assert signed.model.base_url == bearer.model.base_url == "https://bedrock-runtime.eu-north-1.amazonaws.com"
+    assert (signed.secrets, bearer.sign) == (("from-process",), None)
+
+
+async def test_stored_iam_keys_are_not_mixed_with_the_processs(credentials, env, files, listed):
+    env(AWS_ACCESS_KEY_ID="A", AWS_SECRET_ACCESS_KEY="a", AWS_SESSION_TOKEN="token-of-a")
+    keys = {"AWS_ACCESS_KEY_ID": "B", "AWS_SECRET_ACCESS_KEY": "b"}
+    files(auth={"amazon-bedrock": {"type": "api_key", "env": keys}})
+    assert (await credentials.access(listed("amazon-bedrock"))).secrets == ("b",)
+
+
+@pytest.mark.parametrize(
+    ("provider", "variables", "advice"),
+    [
+        ("amazon-bedrock", {}, "AWS_BEARER_TOKEN_BEDROCK"),
+        ("amazon-bedrock", {"AWS_PROFILE": "nope"}, "(nope) could not be found"),
+        ("amazon-bedrock", {"AWS_ACCESS_KEY_ID": "A"}, "AWS_SECRET_ACCESS_KEY"),
+        ("google-vertex", {}, "GOOGLE_CLOUD_API_KEY"),
+        ("google-vertex", {"GOOGLE_APPLICATION_CREDENTIALS": "/absent.json"}, "/absent.json"),
+    ],
+)
+async def test_a_cloud_without_credentials_says_what_to_set(credentials, env, listed, provider, variables, advice):
+    env(**variables)
+    failure = await refusal(credentials.access(listed(provider)))
+    assert failure.kind == "auth" and advice in failure.message
+
+
+@pytest.mark.parametrize(
+    ("provider", "extra", "library"),
+    [("amazon-bedrock", "aws", "botocore.session"), ("google-vertex", "google", "google.auth")],
+)
+async def test_a_missing_extra_gives_the_install_command(credentials, monkeypatch, listed, provider, extra, library):
+    monkeypatch.delitem(sys.modules, f"pi_ai.auth.{extra}", raising=False)
+    monkeypatch.setitem(sys.modules, library, None)
+    assert f"pip install '.[{extra}]'" in (await refusal(credentials.access(listed(provider)))).message
+
+
+@pytest.fixture(scope="module")
+def rsa_key():
+    return rsa.generate_private_key(65537, 2048)
+
+
+@pytest.fixture
+def service_account(server, env, tmp_path, rsa_key):
+    pem = rsa_key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    account = {"type": "service_account", "project_id": "acme", "client_email": "bot@acme.invalid"}
+    path = tmp_path / "account.json"
+    path.write_text(json.dumps(account | {"private_key": pem.decode(), "token_uri": f"{server.url}/token"}))
+    env(GOOGLE_APPLICATION_CREDENTIALS=path, GOOGLE_CLOUD_LOCATION="global")
+    server.routes["/token"] = {"access_token": "ya29.token", "expires_in": 3600}
+
+
+async def test_a_service_account_gets_one_token_for_many_calls(credentials, server, service_account, rsa_key, listed):
+    assert credentials.available("google-vertex")
+    for _ in range(2):
+        assert (await credentials.access(listed("google-vertex"))).headers == {"authorization": "Bearer ya29.token"}
+    [request] = server.requests
+    signed, _, signature = request.fields["assertion"].rpartition(".")
+    signature = base64.urlsafe_b64decode(signature + "==")
+    rsa_key.public_key().verify(signature, signed.encode(), padding.PKCS1v15(), hashes.SHA256())
+
+
+@pytest.mark.parametrize(
+    ("location", "host"),
+    [("global", "aiplatform"), ("us-east5", "us-east5-aiplatform"), ("eu", "aiplatform.eu.rep")],
+)
+async def test_vertex_address(credentials, env, service_account, listed, location, host):
+    env(GOOGLE_CLOUD_LOCATION=location, GCLOUD_PROJECT="chosen")
+    by_account, by_key = [await credentials.access(listed("google-vertex"), key) for key in (None, "key")]
+    assert by_account.model.base_url == f"https://{host}.googleapis.com/v1/projects/chosen/locations/{location}"
+    assert by_key.model.base_url == "https://aiplatform.googleapis.com"
+
+
+async def test_googles_refusal_is_reported_in_its_words(credentials, server, service_account, listed):
+    server.routes["/token"] = (400, {"error": "invalid_grant", "error_description": "Account deleted"})
+    failure = await refusal(credentials.access(listed("google-vertex")))
+    assert failure.kind == "auth" and "Account deleted" in failure.message
+
+
+@pytest.mark.parametrize("text", ["{hush", '["hush"]', '{"type": "service_account", "private_key": "hush"}'])
+async def test_a_damaged_google_file_is_reported(credentials, env, tmp_path, listed, text):
+    (path := tmp_path / "account.json").write_text(text)
+    env(GOOGLE_APPLICATION_CREDENTIALS=path)
+    message = (await refusal(credentials.access(listed("google-vertex")))).message
+    assert "GOOGLE_APPLICATION_CREDENTIALS" in message and "hush" not in message
