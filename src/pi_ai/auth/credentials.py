@@ -136,7 +136,6 @@ class Credentials(Secretive):
             headers["chatgpt-account-id"] = header_value(account, "the token's account id")
         if (credential.kind == "oauth" or account) and (login := self.logins.get(model.provider)):
             compat |= login.compat
-            headers |= login.headers
         if credential.base_url and url.rstrip("/").endswith(".githubcopilot.com"):  # A user's own proxy stays.
             url = credential.base_url
         return Access(endpoints.relocated(model, url, compat), headers)
@@ -146,7 +145,7 @@ class Credentials(Secretive):
         bearer = f"Bearer {credential.secret}"
         if credential.bearer or name == "bearer":
             return {"authorization": bearer}
-        headers = {name: bearer if name == "cf-aig-authorization" else credential.secret}
+        headers: dict[str, str] = {name: bearer if name == "cf-aig-authorization" else credential.secret}
         return {"authorization": bearer, **headers} if provider and provider.auth_header else headers
 
     async def _configured_headers(

@@ -81,7 +81,7 @@ async def _sign_in(credentials: Credentials, provider_id: str, prompts: Prompts,
     else:
         raise PiError(f'{own_file}: "{provider_id}" needs an authorizeUrl or a deviceUrl to sign in.')
     if how.swap_url:
-        stored = await oauth.swap(how.swap_url, how.headers, header_value(stored.access, "the account's token"))
+        stored = await oauth.swap(how.swap_url, how.swap_headers, header_value(stored.access, "the account's token"))
     return msgspec.structs.replace(stored, enterprise_url=domain)
 
 

@@ -48,11 +48,10 @@ class Login(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=T
 
     swap_url: str | None = None
     """Where the account's lasting token is swapped for a short-lived one, in place of a refresh grant."""
+    swap_headers: dict[str, str] = {}
     domain: str | None = None
     """The default for `{domain}` in the URLs. If it is set, the user is asked for their own."""
 
-    headers: dict[str, str] = {}
-    """Sent with the swap and with model calls."""
     compat: JsonObject = {}
     """Flags that change when a model is called with this login."""
 

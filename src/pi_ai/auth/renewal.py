@@ -63,7 +63,7 @@ async def _holding(lock: Path, login: Login, stored: StoredLogin) -> StoredLogin
 async def _refresh(login: Login, stored: StoredLogin) -> StoredLogin:
     token = header_value(stored.refresh, "the refresh token")
     if login.swap_url:
-        return await oauth.swap(login.swap_url, login.headers, token)
+        return await oauth.swap(login.swap_url, login.swap_headers, token)
     # Only the client that a token was issued to can refresh it.
     client_id = stored.client_id or claims.claim(stored.access, "client_id") or login.client_id
     answer = await oauth.grant(login, client_id, grant_type="refresh_token", refresh_token=token)
