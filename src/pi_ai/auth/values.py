@@ -77,10 +77,12 @@ async def _run(command: str, what: str, env: Mapping[str, str]) -> str:
     except (OSError, ValueError):
         raise ConfigError(f"The command for {what} could not be started.") from None
     try:
-        await asyncio.wait_for(output.exited_or_flooded.wait(), COMMAND_TIMEOUT_S)
+        async with asyncio.timeout(COMMAND_TIMEOUT_S):
+            await output.exited_or_flooded.wait()
         if len(output.data) <= _MAX_OUTPUT_BYTES:
             with suppress(TimeoutError):
-                await asyncio.wait_for(output.drained.wait(), _DRAIN_S)
+                async with asyncio.timeout(_DRAIN_S):
+                    await output.drained.wait()
     except TimeoutError:
         raise ConfigError(f"The command for {what} timed out after {COMMAND_TIMEOUT_S:g} s.") from None
     finally:
