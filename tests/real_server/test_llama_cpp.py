@@ -22,6 +22,15 @@ READ = pi_ai.Tool(
     description="Read a file.",
     parameters={"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]},
 )
+# The prompt names the working directory. That differs in every run, and it is enough to change this model's answer.
+NO_SYSTEM_PROMPT = """
+from pi_agent.extensions import BeforeAgentStart
+
+def setup(pi):
+    @pi.on(BeforeAgentStart)
+    async def drop_the_prompt(event, ctx):
+        return event.replace(sections={})
+"""
 every_protocol = pytest.mark.parametrize("api", BASE_PATHS)
 
 
@@ -70,16 +79,19 @@ async def test_a_prompt_beyond_the_window_is_an_overflow(api):
 
 @pytest.fixture
 def pi(agent_dir, tmp_path):
-    """The command, with a provider named after each protocol, and a short prompt that the small model can follow."""
-    model = {"id": "smollm2", "contextWindow": 8192, "maxTokens": 60, "samplingParams": {"temperature": 0}}
+    """The command, with a provider named after each protocol."""
+    sampling = {"temperature": 0, "stop": [". "], "stop_sequences": [". "]}  # One sentence, or it rambles on.
+    model = {"id": "smollm2", "contextWindow": 8192, "maxTokens": 200, "samplingParams": sampling}
     providers = {
         api: {"api": api, "baseUrl": SERVER + path, "apiKey": "unused", "models": [model]}
         for api, path in BASE_PATHS.items()
     }
     (agent_dir / "models.json").write_text(json.dumps({"providers": providers}))
+    (agent_dir / "extensions").mkdir()
+    (agent_dir / "extensions/no_prompt.py").write_text(NO_SYSTEM_PROMPT)
 
     def start(api, *arguments):
-        command = [sys.executable, "-m", "pi_agent", "--model", f"{api}/smollm2", "--system-prompt", "Be brief."]
+        command = [sys.executable, "-m", "pi_agent", "--model", f"{api}/smollm2"]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
         return subprocess.Popen([*command, *arguments], cwd=tmp_path, text=True, **pipes)
 
@@ -94,17 +106,19 @@ def output_of(process):
 
 def test_pi_answers_over_chat_completions_and_continues_over_anthropic_messages(pi, agent_dir):
     assert "Paris" in output_of(pi("openai-completions", "--no-tools", "-p", "What is the capital of France?"))
-    assert "Paris" in output_of(pi("anthropic-messages", "--no-tools", "-c", "-p", "Which city did you just name?"))
+    assert "Rome" in output_of(pi("anthropic-messages", "--no-tools", "-c", "-p", "What is the capital of Italy?"))
 
     (session,) = agent_dir.glob("sessions/*/*.jsonl")
     messages = [json.loads(line).get("message", {}) for line in session.read_text().splitlines()]
-    apis = [message["api"] for message in messages if message.get("role") == "assistant"]
-    assert apis == ["openai-completions", "anthropic-messages"]
+    first, second = [pi_ai.AssistantMessage.model_validate(m) for m in messages if m.get("role") == "assistant"]
+    assert (first.api, second.api) == ("openai-completions", "anthropic-messages")
+    assert second.usage.input + second.usage.cache_read > first.usage.total_tokens  # The server read the first turn.
 
 
 def test_pi_executes_the_call_that_the_model_makes(pi, tmp_path):
     (tmp_path / "notes.txt").write_text("Buy oat milk.")
-    with pi("openai-completions", "--tools", "read", "--mode", "json", "Read the file notes.txt") as process:
+    prompt = 'Answer with a <tool_call> of the tool "read" whose arguments are {"path": "notes.txt"}'
+    with pi("openai-completions", "--tools", "read", "--mode", "json", prompt) as process:
         ended = next((event for event in map(json.loads, process.stdout) if event["type"] == "tool_execution_end"), {})
         process.terminate()  # Given the result, this model only calls the tool again.
         process.communicate()

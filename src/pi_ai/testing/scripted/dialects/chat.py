@@ -16,6 +16,7 @@ FINISH_REASONS = {"stop": "stop", "length": "length", "toolUse": "tool_calls"}
 DONE = b"data: [DONE]\n\n"
 _OPENAI = r"(^|openai/)(gpt-\d|o\d)"
 _FROM_GPT_5 = r"gpt-[5-9]"
+_THINK_UNASKED = r"deepseek-(reasoner|v[4-9].*)|kimi-(k2-thinking.*|k2\.[5-9]|k[3-9].*)"
 
 
 def image_at(url: str) -> Part:
@@ -83,8 +84,11 @@ def _image_outside_user_message(request: Received) -> bool:
 
 
 def _thinks(request: Received) -> bool:
-    """DeepSeek and Kimi think unless they are told not to."""
-    return request.body.get("thinking") != {"type": "disabled"}
+    body = request.body
+    if "thinking" in body:
+        return bool(body["thinking"]["type"] != "disabled")
+    asked = body.get("enable_thinking") or body.get("reasoning_effort", "none") != "none"
+    return bool(asked or re.fullmatch(_THINK_UNASKED, request.model))
 
 
 RULES = [
@@ -110,7 +114,7 @@ RULES = [
     Rule(
         "The reasoning_content in the thinking mode must be passed back to the API",
         lambda r: _thinks(r) and any(message.get("reasoning_content") is None for message in _callers(r)),
-        r"^deepseek-(?!chat)",
+        r"^deepseek-(?!.*distill)",  # The distilled models are Llama and Qwen.
     ),
     soft(
         "thinking is enabled but reasoning_content is missing in assistant tool call message",

@@ -74,7 +74,7 @@ def claude_rules(settings: Callable[[Received], JsonObject], *, models: str) -> 
         soft(
             "Expected thinking or redacted_thinking, but found tool_use",
             lambda request: budget(request) is not None and _tool_loop_opens_without_thinking(request),
-            models,
+            "claude",
         ),
         Rule("This model does not support assistant message prefill", rules.ends_with_assistant, rules.CLAUDE_FROM_4_6),
         Rule("thinking.budget_tokens must be at least 1024, and less than max_tokens", bad_budget, models),
