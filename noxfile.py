@@ -41,6 +41,7 @@ def catalog(session: nox.Session) -> None:
     """Fail if the generated files are not what catalog/ builds."""
     install(session)
     session.run("python", "-m", "codegen", "build", "--check")
+    session.run("python", "-m", "codegen", "records", "--check")
 
 
 @nox.session

@@ -66,8 +66,11 @@ class Connection(asyncio.Protocol):
         self._unread_bytes = 0 if self.status else self._unread_bytes
         self._socket.resume_reading()
         self._waiter = self.closed.get_loop().create_future()
+        if timeout_s is None:  # A model call, whose driver keeps the time itself.
+            return await self._waiter
         try:
-            await (self._waiter if timeout_s is None else asyncio.wait_for(self._waiter, timeout_s))
+            async with asyncio.timeout(timeout_s):
+                return await self._waiter
         except TimeoutError:
             raise httpx.ReadTimeout("the server went silent") from None
 
