@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pi_ai.testing import call
+from pi_ai.testing import call, say, stall
 
 
 def pi(folder, *arguments, **env):
@@ -27,7 +27,7 @@ def recorded(provider, agent_dir, tmp_path, tape):
     provider.write_models_json(agent_dir, [model])
     provider.will(call("bash", {"command": "pwd; date; time cat note.txt"}))
     provider.will(call("write", {"path": f"{first}/out.txt", "content": "made"})).will("Done.")
-    assert pi(first, "--model", model.ref, "--record", tape, "Go").stdout == "Done.\n"
+    assert pi(first, "--model", f"{model.ref}:high", "--record", tape, "Go").stdout == "Done.\n"
     (first / "out.txt").unlink()
     (tmp_path / "home").mkdir()
     return lambda folder, prompt="Go": pi(folder, "--replay", tape, prompt, HOME=str(tmp_path / "home"))
@@ -64,3 +64,12 @@ def test_a_wrong_file_is_one_line_and_is_kept(flag, name, tmp_path):
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert name in done.stderr
     assert (tmp_path / "here/note.txt").read_text() == "milk"
+
+
+def test_a_run_that_is_stopped_keeps_its_recording(provider, agent_dir, tmp_path, tape):
+    provider.write_models_json(agent_dir, [provider.will(say("Once"), stall()).model()])
+    command = [sys.executable, "-m", "pi_agent", "-p", "--model", provider.model().ref, "--record", tape, "Go"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.DEVNULL) as child:
+        provider.wait_for(lambda: provider.open_responses)
+        child.terminate()
+    assert "interruption" in tape.read_text()

@@ -68,7 +68,9 @@ def test_tests_record_only_when_asked_and_then_replay_with_no_key(run, provider,
     assert (tmp_path / "cassettes/test_it/TestSync.test_fixture.yaml").exists()
 
     assert "3 passed" in run(TESTS)
-    assert "+ a/b!" in run(TESTS, EXTRA="!")
+    changed = run(TESTS, EXTRA="!")
+    assert "+ a/b!" in changed
+    assert "UnusedRecordingWarning" not in changed
     assert len(provider.requests) == 3
 
 

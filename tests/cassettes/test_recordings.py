@@ -8,15 +8,14 @@ import pytest
 
 from pi_agent.cli import demo
 from pi_ai.testing import APIS, use_cassette
-from pi_ai.testing.cassette import recorded_models
 from scripts import record_cassettes
 
 
 @pytest.mark.parametrize("api", APIS)
 async def test_every_protocol_has_a_labelled_cassette_that_replays(api):
     path = record_cassettes.FOLDER / f"{api}.yaml"
-    [model] = recorded_models(path)
     with use_cassette(path, "none") as cassette:
+        [model] = cassette.models
         greeting, calling, closing = await record_cassettes.conversation(model)
     assert (model.api, len(cassette.recorded_against), cassette.unused) == (api, 1, [])
     assert greeting.text

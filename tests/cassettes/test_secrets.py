@@ -90,16 +90,17 @@ async def test_a_secret_that_we_were_never_given_is_known_by_its_shape(template,
 async def test_secrets_of_the_environment_of_the_caller_and_of_later_calls(provider, tape, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "from-the-env-1")
     monkeypatch.setenv("PGPASSWORD", "from-the-env-2")
-    with use_cassette(tape, secrets=["from-the-caller"]):
-        prompt = "from-the-env-1 from-the-env-2 from-the-caller from-the-next-call"
+    with use_cassette(tape, secrets=["pin9"]):
+        prompt = "from-the-env-1 from-the-env-2 pin9 from-the-next-call"
         await pi_ai.complete(provider.will("Ok").model(), prompt, api_key=KEY)
         await pi_ai.complete(provider.will("Ok").model(), "Hi", api_key="from-the-next-call")
+    assert "REDACTED REDACTED REDACTED REDACTED" in tape.read_text()
     assert "from-the" not in everything_in(tape)
 
 
 async def test_ordinary_text_is_left_alone(provider, tape, monkeypatch):
     monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
-    text = "ollama postgres task-management-system-overview api_key=settings.openai_api_key_v2 max_token=100000"
+    text = "ollama postgres sk-learn-pipeline-for-beginners api_key=settings.openai_api_key_v2 max_token=100000"
     provider.will(say(*text))
     for _ in range(2):
         with use_cassette(tape):

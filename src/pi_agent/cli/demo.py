@@ -25,7 +25,7 @@ from pi_agent.tools import DEFAULT_TOOLS, ToolConfig, builtin_tools
 from pi_ai import AssistantMessage, Catalog, Client, Context, Model, PiError, UserMessage
 from pi_ai.events import BlockEvent, TextDelta, TextEnd, ThinkingDelta, ThinkingEnd
 from pi_ai.record import Event
-from pi_ai.testing.cassette import recorded_models, use_cassette
+from pi_ai.testing.cassette import use_cassette
 from pi_ai.transform import transform
 
 CASSETTE = Path(__file__).with_name("demo.yaml")
@@ -61,8 +61,8 @@ def main(argv: list[str]) -> int:
     console.print(Text.assemble(("pi demo", "bold"), " is a replay of scripted replies: no model is called."))
     console.print("The tools really run, in a temporary folder.", style="dim")
     # In order, since a demo must not stop because this Python words a traceback differently.
-    with in_project(), use_cassette(CASSETTE, "none", in_order=True):
-        replies = run_session(recorded_models(CASSETTE), console)
+    with in_project(), use_cassette(CASSETTE, "none", in_order=True) as cassette:
+        replies = run_session(cassette.models, console)
     console.print("", _costs(replies))
     console.print("The prices are the catalog's. The token counts are part of the script.\n", style="dim")
     console.print(Text.assemble("Next, with a key of your own: ", ("ANTHROPIC_API_KEY=... pi", "bold")))

@@ -6,22 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pi_agent.prompt import manual_dir
+from pi_agent.runtime.config import Config
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError, PiError
 from pi_ai.model import Model
-from pi_ai.testing.cassette import UnusedRecordingWarning, recorded_models, use_cassette
+from pi_ai.testing.cassette import Cassette, UnusedRecordingWarning, use_cassette
+from pi_ai.testing.cassette.scrub import MIN_SECRET_LENGTH
 
 _SECRET_FIELDS = ("key", "access", "refresh", "apiKey")
 
 
 def recorded_model(path: str | Path) -> Model | None:
-    """The model of the recording's first call. `None` if stock vcrpy made the file, as it does not say."""
-    return next(iter(recorded_models(Path(path).expanduser())), None)
+    with use_cassette(path, "none") as cassette:
+        return next(iter(cassette.models), None)
 
 
 @contextmanager
-def recording(record: str | None, replay: str | None, cwd: Path) -> Iterator[None]:
+def recording(record: str | None, replay: str | None, cwd: Path) -> Iterator[Cassette]:
     """Put around `asyncio.run`, when either flag is given."""
     path = record or replay
     if not path or (record and replay):
@@ -29,12 +33,22 @@ def recording(record: str | None, replay: str | None, cwd: Path) -> Iterator[Non
     agent_dir = userfiles.default_agent_dir()
     variables = {"cwd": cwd, "agent_dir": agent_dir, "manual": manual_dir()}
     secrets = _stored_secrets(agent_dir) if record else ()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UnusedRecordingWarning)
-        with use_cassette(path, "all" if record else "none", variables=variables, secrets=secrets) as cassette:
-            yield
+    with (
+        warnings.catch_warnings(action="ignore", category=UnusedRecordingWarning),  # Said below, as one line.
+        use_cassette(path, "all" if record else "none", variables=variables, secrets=secrets) as cassette,
+    ):
+        if replay and not cassette.unused:
+            raise PiError(f"The cassette {path} is empty or does not exist. Make one with --record.")
+        yield cassette
     if unused := len(cassette.unused):
-        print(f"The run ended before the recording did. Calls left in {replay}: {unused}.", file=sys.stderr)
+        print(f"pi: the run ended with {unused} of the recorded calls left over.", file=sys.stderr)
+
+
+def as_recorded(config: Config, cassette: Cassette) -> Config:
+    """A replay starts with the recording's model and thinking level, unless flags say otherwise."""
+    if config.model or not cassette.models:
+        return config
+    return replace(config, model=cassette.models[0], thinking=config.thinking or cassette.thinking)
 
 
 def _stored_secrets(agent_dir: Path) -> Iterator[str]:
@@ -46,6 +60,7 @@ def _stored_secrets(agent_dir: Path) -> Iterator[str]:
 
 def _secret_fields(value: object) -> Iterator[str]:
     for key, item in value.items() if isinstance(value, dict) else ():
-        if key in _SECRET_FIELDS and isinstance(item, str):
+        is_key = key in _SECRET_FIELDS and isinstance(item, str) and len(item) >= MIN_SECRET_LENGTH
+        if is_key and not item.startswith(("$", "!")):  # Those name a variable or a command.
             yield item
         yield from _secret_fields(item)

@@ -5,6 +5,7 @@ Every pytest run of a project that has installed us imports this module, so it i
 
 import re
 import shlex
+import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _MODES = ("none", "once", "new_episodes", "all")
 _MAX_NAME_LENGTH = 100
+_PASSED = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,7 +39,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def cassette(request: pytest.FixtureRequest) -> "Iterator[Cassette]":
     """The cassette that this test's model calls go to: `cassettes/<module>/<test>.yaml` beside the test's file."""
-    from pi_ai.testing.cassette import use_cassette
+    from pi_ai.testing.cassette import UnusedRecordingWarning, use_cassette
 
     marker = request.node.get_closest_marker("cassette") or pytest.mark.cassette.mark
     settings = dict(marker.kwargs)
@@ -48,22 +50,29 @@ def cassette(request: pytest.FixtureRequest) -> "Iterator[Cassette]":
         settings["variables"] = {"tmp_path": request.getfixturevalue("tmp_path"), **settings.get("variables", {})}
     with use_cassette(path, **settings) as opened:
         yield opened
+        if not request.node.stash.get(_PASSED, False):  # It stopped early. pytest undoes the filter after each test.
+            warnings.simplefilter("ignore", UnusedRecordingWarning)
 
 
 @pytest.fixture(autouse=True)
-def _pi_model_calls(request: pytest.FixtureRequest) -> Iterator[None]:
-    node = request.node
-    if node.get_closest_marker("cassette"):
+def _cassette_if_marked(request: pytest.FixtureRequest) -> None:
+    if request.node.get_closest_marker("cassette"):
         request.getfixturevalue("cassette")
+
+
+@pytest.hookimpl(hookwrapper=True)  # The newer `wrapper` would stop pytest 7 from starting.
+def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
+    """Around the fixtures too, of any scope. A variable also reaches threads and subprocesses."""
     with pytest.MonkeyPatch.context() as patch:
-        if _mode(node) == "none" and not node.get_closest_marker("live_model"):
-            patch.setenv("PI_LOOPBACK_ONLY", "1")  # A variable also reaches threads and subprocesses.
+        if _mode(item) == "none" and not item.get_closest_marker("live_model"):
+            patch.setenv("PI_LOOPBACK_ONLY", "1")
         yield
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-    if call.excinfo and call.excinfo.typename == "CassetteMiss" and _mode(item) == "none":
+    item.stash[_PASSED] = call.when == "call" and call.excinfo is None
+    if call.excinfo and call.excinfo.typename == "CassetteMiss":
         call.excinfo.value.add_note(f"To record: pytest --cassette-mode=all {shlex.quote(item.nodeid)}")
 
 

@@ -13,8 +13,8 @@ import httpx
 
 from pi_ai import jsonio, transport
 from pi_ai.builder import MessageBuilder
-from pi_ai.errors import ConfigError, PiError, did_you_mean
-from pi_ai.model import Model
+from pi_ai.errors import PiError, did_you_mean
+from pi_ai.model import Model, ThinkingLevel
 from pi_ai.testing.cassette import file
 from pi_ai.testing.cassette.match import Outliner
 from pi_ai.testing.cassette.recordings import Asked, Recordings
@@ -68,6 +68,16 @@ class Cassette:
     @property
     def recorded_against(self) -> list[str]:
         return self._tape.metadata.recorded_against
+
+    @property
+    def models(self) -> list[Model]:
+        """The models that were recorded, in the order of their first use. Stock vcrpy's files name none."""
+        return [Model.model_validate(record) for record in self._tape.metadata.models]
+
+    @property
+    def thinking(self) -> ThinkingLevel | None:
+        """The thinking level of the first recorded call."""
+        return next((each.thinking for each in self._tape.interactions), None)
 
     @property
     def unused(self) -> list[int]:
@@ -130,14 +140,6 @@ def _variables(settings: Settings) -> dict[str, str]:
     variables = {"home": Path.home(), **settings.get("variables", {})}
     variables["cwd"] = variables.pop("cwd", Path.cwd())  # Last, so that it wins over another of the same value.
     return {name: str(value) for name, value in variables.items()}
-
-
-def recorded_models(path: Path) -> list[Model]:
-    """The models that a cassette's calls went to, in the order of their first use."""
-    tape = file.load(path)
-    if tape is None:
-        raise ConfigError(f"The cassette {path} is empty or does not exist. Record it first.")
-    return [Model.model_validate(record) for record in tape.metadata.models]
 
 
 @contextmanager

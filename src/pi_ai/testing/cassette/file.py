@@ -15,7 +15,7 @@ from pi_ai import userfiles
 from pi_ai.errors import ConfigError
 from pi_ai.failure import Failure
 from pi_ai.jsonio import JsonObject
-from pi_ai.model import Model
+from pi_ai.model import Model, ThinkingLevel
 
 NO_RESPONSE = 599
 """The status of a call that ended before any reply. vcrpy has no way to say that, and needs a number."""
@@ -63,6 +63,7 @@ class Interaction(_Part):
     response: Response
     model: str | None = None
     """`provider/id`. Absent where stock vcrpy made the recording."""
+    thinking: ThinkingLevel | None = None
 
 
 class Label(_Part):

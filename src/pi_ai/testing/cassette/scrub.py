@@ -17,23 +17,25 @@ from pi_ai.testing.cassette.rewrite import Substitution
 REDACTED = "REDACTED"
 VARIABLE_PREFIX = "<cassette:"
 
-_MIN_SECRET_LENGTH = 8
+MIN_SECRET_LENGTH = 8
+"""A shorter key is a dummy such as `ollama`, and may be a word that replies need."""
 _HARMLESS_HEADER = re.compile(
     r"accept|content-type|anthropic-(version|beta)|openai-beta|location|retry-after(-ms)?|x-should-retry"
     r"|x-amzn-errortype|(x-)?request-id|(x|anthropic)-ratelimit-.*"
 )
 _SECRET_VARIABLE = re.compile(r"(?i).*(key|token|secret|password|credentials?|account[-_]id)")
 _SECRET_FIELD = re.compile(
-    rf"{_SECRET_VARIABLE.pattern}|sig|.*(authorization|signature|cookie|account|organization|project)([-_]id)?"
+    rf"{_SECRET_VARIABLE.pattern}|sig|.*(auth|authorization|signature|cookie|account|organization|project)([-_]id)?"
 )
 _WORD_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"  # The second is a new line in JSON that is itself in a string.
+_RANDOM = r"(?=[a-z_.-]{0,99}[A-Z0-9])"  # Lower-case words alone are more likely a name in code.
 _KEY_SHAPES = (
-    r"sk-[\w-]{20,}",
+    rf"sk-{_RANDOM}[\w-]{{20,}}",
     r"AIza[\w-]{35}",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}",
-    r"(?:gsk_|xai-|csk-|hf_|gh[opsur]_|github_pat_|nvapi-|ya29\.)[\w.-]{29,}\w",
+    rf"(?:gsk_|xai-|csk-|hf_|gh[opsur]_|github_pat_|nvapi-|ya29\.){_RANDOM}[\w-]{{30,}}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
-    r"(?:org[-_]|proj_|user[-_])(?=[A-Za-z]*\d|[a-z]*[A-Z]\w*[A-Z]{2})[A-Za-z0-9]{24,}",
+    rf"(?:org[-_]|proj_|user[-_]){_RANDOM}[A-Za-z0-9]{{24,}}",
 )
 _ACCOUNT_SHAPES = (
     r"projects/([\w.-]+)/locations/",
@@ -44,7 +46,7 @@ _ACCOUNT_SHAPES = (
 )
 _LABELLED_SHAPES = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=\\]+)",
-    r"Bearer ((?=[A-Za-z_.-]{0,99}\d)[\w.~+/=-]{20,})",
+    rf"Bearer ({_RANDOM}[\w.~+/=-]{{20,}})",
     r"://[\w.%-]{1,99}:([^\s/@:\"'{}<>$]{8,99})@",
     # An assignment, as in a .env file that a tool printed. A value with no digit is more likely a name in code.
     r"(?:API_KEY|ACCESS_KEY|_TOKEN|SECRET|SECRET_KEY|PASSWORD|api_?[kK]ey|_token|secret|password)"
@@ -54,7 +56,7 @@ _LABELLED_SHAPES = (
 
 class Scrubber:
     def __init__(self, secrets: Iterable[str], variables: Mapping[str, str]) -> None:
-        self._secrets: set[str] = set()
+        self._secrets = set(filter(None, secrets))
         self._hide: Substitution | None = None
         values = {f"{VARIABLE_PREFIX}{name}>": value for name, value in variables.items()}
         self._placeholders = {
@@ -65,7 +67,6 @@ class Scrubber:
         }
         self.fill = Substitution("|".join(map(re.escape, values)), values)
         """Puts this run's values in place of the variables."""
-        self.learn(secrets)
         self._learn_named(_SECRET_VARIABLE, os.environ.items())
 
     @property
@@ -75,8 +76,7 @@ class Scrubber:
         return self._hide
 
     def learn(self, secrets: Iterable[str]) -> None:
-        """A short value is left alone: it is a dummy such as `ollama`, and a word that replies may need."""
-        new = {secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH} - self._secrets
+        new = {secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH} - self._secrets
         if new:
             self._secrets |= new
             self._hide = None

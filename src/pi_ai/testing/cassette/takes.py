@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import httpx
 import msgspec
@@ -14,7 +14,7 @@ from pi_ai.builder import MessageBuilder
 from pi_ai.failure import Failure, FailureError
 from pi_ai.jsonio import JsonObject
 from pi_ai.loopback import is_loopback
-from pi_ai.model import Model
+from pi_ai.model import Model, ThinkingLevel
 from pi_ai.testing.cassette import file
 from pi_ai.testing.cassette.rewrite import split_events
 from pi_ai.testing.cassette.scrub import VARIABLE_PREFIX, Scrubber
@@ -75,6 +75,7 @@ class Take(httpx.AsyncByteStream):
                 self._interruption(scrubber),
             ),
             scrubber.hide.text(self.out.model.ref),
+            cast(ThinkingLevel | None, self.out.message().thinking_level),
         )
 
     def host(self, scrubber: Scrubber) -> str:
