@@ -80,6 +80,7 @@ class SyncReply:
 
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
+        self._aborted = False
         self._events: queue.SimpleQueue[StreamEvent | None] = queue.SimpleQueue()
 
     @property
@@ -89,10 +90,11 @@ class SyncReply:
         async def read() -> AssistantMessage:
             return self._reply.message
 
-        return run_sync(read())
+        return self.result() if self._aborted else run_sync(read())
 
     def abort(self) -> None:
         """Stop now, from any thread. Events that have already arrived are still delivered."""
+        self._aborted = True
         _background_loop().call_soon_threadsafe(self._reply.abort)
 
     def result(self) -> AssistantMessage:
@@ -104,11 +106,13 @@ class SyncReply:
         try:
             while event := self._events.get():
                 yield event
-            self._events.put(None)  # For anyone who iterates again.
-        finally:
+        except BaseException:
+            # No waiting here: the collector may run this on the loop's own thread, after a fork or at shutdown.
+            self._aborted = True
             job.loop.call_soon_threadsafe(self._reply.abort)
-            if threading.main_thread().is_alive():  # Once Python is shutting down, the loop's thread is frozen.
-                job.wait()
+            raise
+        self._events.put(None)  # For anyone who iterates again.
+        job.wait()
 
     def __enter__(self) -> Self:
         return self
