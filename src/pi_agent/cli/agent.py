@@ -44,9 +44,8 @@ def main(argv: list[str]) -> int:
         if flags.record or flags.replay:
             from pi_agent.cli import replay
 
-            stack.enter_context(replay.recording(flags.record, flags.replay, Path.cwd()))
-            if flags.replay and config.model is None:
-                config = replace(config, model=replay.recorded_model(flags.replay))
+            cassette = stack.enter_context(replay.recording(flags.record, flags.replay, Path.cwd()))
+            config = replay.as_recorded(config, cassette)
         launch = Launch(
             config=config,
             words=words,

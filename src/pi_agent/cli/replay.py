@@ -12,16 +12,10 @@ from pi_agent.prompt import manual_dir
 from pi_agent.runtime.config import Config
 from pi_ai import userfiles
 from pi_ai.errors import ConfigError, PiError
-from pi_ai.model import Model
 from pi_ai.testing.cassette import Cassette, UnusedRecordingWarning, use_cassette
 from pi_ai.testing.cassette.scrub import MIN_SECRET_LENGTH
 
 _SECRET_FIELDS = ("key", "access", "refresh", "apiKey")
-
-
-def recorded_model(path: str | Path) -> Model | None:
-    with use_cassette(path, "none") as cassette:
-        return next(iter(cassette.models), None)
 
 
 @contextmanager

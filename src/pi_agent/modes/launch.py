@@ -83,7 +83,9 @@ def is_flag(word: str) -> bool:
 
 
 @contextmanager
-def stopping_on_signals(stop: Callable[[], object]) -> Iterator[list[int]]:
+def stopping_on_signals(
+    stop: Callable[[], object], before_exit: Callable[[], object] = lambda: None
+) -> Iterator[list[int]]:
     """Call `stop` on the event loop at the first signal. Gives the list of signals received.
 
     A second signal, or a clean-up that takes too long, ends the process at once. These are plain handlers, not the
@@ -93,6 +95,7 @@ def stopping_on_signals(stop: Callable[[], object]) -> Iterator[list[int]]:
 
     def handle(number: int, _: object) -> None:
         if received:
+            before_exit()
             os._exit(128 + received[0])
         received.append(number)
         loop.call_soon_threadsafe(stop)
