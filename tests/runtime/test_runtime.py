@@ -54,15 +54,17 @@ async def test_the_api_key_goes_to_the_first_provider_only(provider, runtime_for
     assert ["given-key-1" in str(request.headers) for request in provider.requests] == [True, False]
 
 
-async def test_queued_messages_are_answered_after_an_abort_and_the_agent_settles_once(provider, runtime_for, events):
-    provider.will("half", stall()).will("answered")
+async def test_queued_messages_wait_for_the_next_run_after_an_abort(provider, runtime_for, events):
+    provider.will("half", stall()).always("answered")
     async with runtime_for() as runtime:
         await runtime.submit("one")
         await provider.until(lambda: provider.open_responses)
         await runtime.submit("two", delivery="followUp")
         await execute(runtime, "abort", {})
-        assert runtime.conversation.reply.text == "answered"
-    assert len(of_type(events, "agent_settled")) == 1
+        assert (runtime.queued(), len(provider.requests)) == (([], ["two"]), 1)
+        await runtime.prompt("three")
+    assert provider.requests[-1].user_texts[-1] == "two"
+    assert [event.aborted for event in of_type(events, "agent_settled")] == [True, False]
 
 
 async def test_a_command_run_during_a_turn_never_parts_a_call_from_its_result(provider, runtime_for, events):

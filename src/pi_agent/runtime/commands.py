@@ -17,6 +17,7 @@ from pi_agent.core.inbox import QueueMode
 from pi_agent.extensions.events import Delivery, Input
 from pi_agent.images import load_image
 from pi_agent.resources.files import locate
+from pi_agent.resources.settings import save_setting
 from pi_agent.runtime.runtime import Runtime
 from pi_agent.runtime.summaries import NothingDone
 from pi_ai.awaiting import settled
@@ -141,7 +142,17 @@ async def compact(runtime: Runtime, custom_instructions: str | None = None) -> J
     return await runtime.compact(custom_instructions)
 
 
-# Models and modes. A change holds for this process, and is not saved in the settings.
+# Models and modes.
+
+
+def _set(runtime: Runtime, key: str, value: object) -> None:
+    """Change a setting now, whatever the project's file says, and save it for the user as the original does."""
+    section, _, name = key.rpartition(".")
+    runtime.loader.override({section: {name: value}} if section else {name: value})
+    try:
+        save_setting(runtime.agent_dir / "settings.json", key, value)
+    except PiError as error:
+        runtime.notice(f"{key} is changed for this run only. {error}")
 
 
 @command
@@ -186,22 +197,22 @@ def get_available_thinking_levels(runtime: Runtime) -> JsonObject:
 
 @command
 def set_steering_mode(runtime: Runtime, mode: QueueMode) -> None:
-    runtime.loader.override({"steeringMode": mode})
+    _set(runtime, "steeringMode", mode)
 
 
 @command
 def set_follow_up_mode(runtime: Runtime, mode: QueueMode) -> None:
-    runtime.loader.override({"followUpMode": mode})
+    _set(runtime, "followUpMode", mode)
 
 
 @command
 def set_auto_compaction(runtime: Runtime, enabled: bool) -> None:
-    runtime.loader.override({"compaction": {"enabled": enabled}})
+    _set(runtime, "compaction.enabled", enabled)
 
 
 @command
 def set_auto_retry(runtime: Runtime, enabled: bool) -> None:
-    runtime.loader.override({"retry": {"enabled": enabled}})
+    _set(runtime, "retry.enabled", enabled)
 
 
 # Sessions.

@@ -10,7 +10,6 @@ from pi_agent.extensions.events import Delivery, Input
 from pi_agent.extensions.lifecycle import AgentSettled
 from pi_agent.runtime.budget import is_capped
 from pi_agent.runtime.run import Run
-from pi_ai.abort import Abort
 from pi_ai.errors import PiError, describe
 from pi_ai.messages import AssistantMessage, TextContent, UserMessage
 from pi_ai.record import Record
@@ -77,8 +76,8 @@ class Conversation:
             while prompts:
                 self.run = Run(runtime)
                 prompts = await self.run.until_done(prompts)
-                if not prompts and runtime.inbox and not is_capped(self.reply):
-                    prompts, activity.abort = runtime.inbox.take(), Abort()
+                if not prompts and not activity.abort.requested and not is_capped(self.reply):
+                    prompts = runtime.inbox.take()
             runtime.flush_asides()
         except Exception as error:
             logging.getLogger("pi_agent").debug("The run broke off", exc_info=True)

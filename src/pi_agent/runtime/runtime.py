@@ -251,7 +251,7 @@ class Runtime:
         return texts
 
     def abort(self) -> None:
-        """Stop the current run or summary. Messages that are still queued are then answered."""
+        """Stop the current run or summary. Queued messages stay queued, for the next run."""
         if self.busy:
             self.activity.abort.request()
 
