@@ -91,8 +91,8 @@ def _address_changes(old: Build, new: Build) -> Iterator[str]:
     before, after = ({provider.id: provider for provider in each.index.providers} for each in (old, new))
     for provider_id, provider in sorted(after.items()):
         if provider_id not in before:
-            reach = f"`{'`, `'.join(provider.endpoints.values())}` with `{'`, `'.join(provider.key_variables)}`"
-            yield f"New provider `{provider_id}`, {len(new.files[provider_id].models)} models: {reach}"
+            reach = f"`{'`, `'.join(dict.fromkeys(provider.endpoints.values()))}` with `{'`, `'.join(provider.key_variables)}`"
+            yield f"New provider `{provider_id}`: {reach}. Models: {len(new.files[provider_id].models)}"
             continue
         for name in _ADDRESS:
             if (was := getattr(before[provider_id], name)) != (now := getattr(provider, name)):

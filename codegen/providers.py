@@ -12,7 +12,7 @@ from pi_ai.catalog.provider import Provider
 from pi_ai.catalog.rules import Rule
 from pi_ai.catalog.sources.facts import ProviderFacts
 from pi_ai.catalog.store import Recipe
-from pi_ai.errors import did_you_mean
+from pi_ai.errors import ConfigError, did_you_mean
 from pi_ai.jsonio import JsonObject
 
 _KEY_VARIABLE = re.compile(r".*_(KEY|TOKEN|PAT)")
@@ -29,7 +29,8 @@ def plan_providers(
 ) -> dict[str, Plan]:
     names = sorted(path.stem for path in (root / "catalog/providers").glob("*.yaml"))
     entries = {name: read_provider(root, name, flags) for name in names}
-    plans = {name: _from_file(name, entries, upstream, reports) for name in names if not entries[name].settings.skip}
+    wanted = [name for name in names if not entries[name].settings.skip]
+    plans = {name: plan for name in wanted if (plan := _from_file(name, entries, upstream, reports))}
     claimed = {entry.settings.source or name for name, entry in entries.items()}
     for source_id, facts in upstream.items():
         if source_id not in claimed and facts.models:
@@ -54,7 +55,7 @@ def with_shared_variables(providers: list[Provider]) -> list[Provider]:
 
 
 def _upstream_settings(facts: ProviderFacts) -> JsonObject:
-    others = {m.api: m.base_url for m in facts.models.values() if m.api and m.base_url and not m.api.startswith("@")}
+    others = {m.api: m.base_url for m in facts.models.values() if m.api and m.base_url and not m.api.startswith("npm:")}
     settings = {
         "name": facts.name,
         "api": facts.api,
@@ -67,7 +68,7 @@ def _upstream_settings(facts: ProviderFacts) -> JsonObject:
 
 def _from_file(
     provider_id: str, entries: dict[str, ProviderEntry], upstream: dict[str, ProviderFacts], reports: list[str]
-) -> Plan:
+) -> Plan | None:
     entry = entries[provider_id]
     sheet, own = entry.sheet, entry.settings
     chain = [entry]
@@ -88,10 +89,17 @@ def _from_file(
     if "baseUrl" in written:  # Upstream's other addresses are no more to be trusted than the one that was corrected.
         settings["baseUrls"] = written.get("baseUrls", {})
     if missing := [key for key in ("api", "baseUrl") if key not in settings]:
-        sheet.fail([], f"{' and '.join(missing)} must be given, since models.dev does not say.")
+        problem = f"give {' and '.join(missing)}, since models.dev does not."
+        if facts or entry.additions or own.discover:
+            sheet.fail([], problem)
+        reports.append(f"{sheet.name}:1: left out; {problem}")  # A provider that upstream has dropped stops no refresh.
+        return None
 
     overrides = [rule for each in chain for rule in each.overrides]
     provider = msgspec.convert(settings | {"id": provider_id, "origin": sheet.name, "why": own.why}, Provider)
+    for rule in (*entry.additions, *overrides):
+        if rule.values.get("api", provider.api) not in provider.endpoints:
+            raise ConfigError(f"{rule.origin}: {provider_id} has no base URL for that protocol. Add one to baseUrls.")
     recipe = Recipe(
         source_id if facts and not provider.discover else None,
         tuple(rule for each in chain for rule in each.additions),

@@ -6,6 +6,9 @@ keyVariables: [AWS_BEARER_TOKEN_BEDROCK]
 pickUnasked: false
 defaultModel: global.anthropic.claude-sonnet-5
 overrides:
-  - match: {model: ["*deepseek.r1*", "meta.llama*", "us.meta.llama*", "writer.*"]}
+  - match: {model: "*deepseek.r1*"}
     drop: true
-    why: These are listed as calling tools, but Converse cannot stream their calls.
+    why: It is listed as calling tools, but Pi 1.11 leaves it out, as Converse does not stream tool calls for every model.
+  - match: {model: "*anthropic.claude-*", exclude: ["*claude-3*", "*-4-1-*", "*-4-2025*", "*claude-opus-5", "*claude-sonnet-5"]}
+    set: {compat.supportsStrictMode: true}
+    why: Bedrock can enforce a tool's schema for Claude from 4.5 on, though not in every region for Opus 5 and Sonnet 5.

@@ -5,9 +5,9 @@ keyVariables: [ANTHROPIC_AUTH_TOKEN, ANTHROPIC_OAUTH_TOKEN, ANTHROPIC_API_KEY]
 rank: 1
 defaultModel: claude-opus-5-6
 overrides:
-  - match: {model: "claude-*", exclude: ["*-4-0", "*-4-20250514"]}
-    set: {compat.supportsStrictTools: true}
-    why: Anthropic's own endpoint can enforce a tool's schema, on all but the first Claude 4 models.
+  - match: {model: "claude-*", exclude: ["claude-3*", "*-4-[01]*", "*-4-20250514"]}
+    set: {compat.supportsStrictTools: true, compat.supportsOutputSchema: true}
+    why: From Claude 4.5 on, Anthropic's own endpoint can enforce the schema of a tool or of the reply.
   - why: Released after the pinned models.dev list. Limits, prices and flags as Pi 1.11 listed them on 2026-12-21.
     add:
       - id: claude-fable-5-1

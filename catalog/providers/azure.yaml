@@ -11,8 +11,8 @@ overrides:
     set: {api: openai-completions}
     why: Other vendors' models are served over chat completions.
   - match: {api: openai-completions}
-    set: {compat.supportsLongCacheRetention: false}
-    why: Foundry's chat endpoint refuses `prompt_cache_retention`.
+    set: {compat.supportsLongCacheRetention: false, compat.supportsOutputSchema: true}
+    why: Foundry's chat endpoint refuses `prompt_cache_retention`, and can enforce a schema for the reply.
   - match: {model: "deepseek-*"}
     set: {compat.supportsStrictMode: true}
     why: DeepSeek on Foundry takes strict tools.

@@ -19,6 +19,10 @@ overrides:
       compat.authHeaderStyle: bearer
       compat.sendInitiatorHeaders: true
       compat.supportsStrictMode: true
+      compat.supportsStrictTools: true
       compat.supportsStore: false
       compat.supportsEffortNone: false
     why: It takes a bearer token on every protocol, bills by who began the turn, and refuses `store` and the effort `none`.
+  - match: {model: claude-haiku-4.5}
+    set: {compat.supportsEagerToolInputStreaming: false}
+    why: Copilot refuses `eager_input_streaming` for this model.

@@ -17,3 +17,6 @@ overrides:
       compat.supportsLongCacheRetention: false
       compat.thinkingFormat: qwen-chat-template
     why: It reads the older chat fields, and leaves thinking to the chat template's `enable_thinking`.
+  - match: {api: openai-completions}
+    set: {compat.supportsOutputSchema: true}
+    why: It turns a schema for the reply into a grammar.

@@ -13,3 +13,9 @@ overrides:
   - match: {api: openai-completions}
     set: {compat.supportsStore: false, compat.maxTokensField: max_tokens, compat.supportsStrictMode: true}
     why: It takes the older chat fields, and strict tools.
+  - match: {api: openai-completions}
+    set: {compat.supportsLongCacheRetention: false}
+    why: Some of the hosts behind its chat endpoint refuse `prompt_cache_retention`.
+  - match: {model: "grok-*"}
+    set: {api: openai-responses}
+    why: Pi 1.11 serves Grok over Responses here.

@@ -2,6 +2,7 @@
 why: Pi's id, address and key variables.
 source: alibaba-token-plan
 name: Qwen Token Plan
+api: openai-completions
 baseUrl: https://token-plan.maas.qwencloudapi.com/compatible-mode/v1
 keyVariables: [QWEN_TOKEN_PLAN_TEAM_API_KEY, QWEN_TOKEN_PLAN_API_KEY]
 defaultModel: qwen3.7-max

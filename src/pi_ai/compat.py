@@ -86,6 +86,9 @@ class Compat(Struct, frozen=True, kw_only=True):
     requires_reasoning_content_on_assistant_messages: bool = field(name="requiresReasoningContentOnAssistantMessages", default=False)
     """The host says that `reasoning_content` must be passed back."""
 
+    thinks_unasked: bool = field(name="thinksUnasked", default=False)
+    """The host wants `reasoning_content` back although the model's record does not say that it reasons."""
+
     reasoning_content_placeholder: str = field(name="reasoningContentPlaceholder", default="")
     """An empty `reasoning_content` counts as missing on a message with calls."""
 
@@ -139,6 +142,12 @@ class Compat(Struct, frozen=True, kw_only=True):
 
     force_adaptive_thinking: bool = field(name="forceAdaptiveThinking", default=False)
     """The model refuses `budget_tokens` and takes an effort."""
+
+    min_thinking_budget: int = field(name="minThinkingBudget", default=0)
+    """A smaller `budget_tokens` is refused. If `max_tokens` leaves no room for this much, thinking is switched off."""
+
+    requires_thinking_first_in_tool_loop: bool = field(name="requiresThinkingFirstInToolLoop", default=False)
+    """With a thinking budget, a tool loop that began without thinking is refused. Thinking then waits for its end."""
 
     supports_thinking_display: bool = field(name="supportsThinkingDisplay", default=True)
     """The host refuses `thinking.display`."""

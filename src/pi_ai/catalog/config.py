@@ -16,8 +16,8 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.model import ThinkingLevel
 
 Text = Annotated[str, Meta(min_length=1)]
-Tokens = Annotated[int, Meta(gt=0)]
-Rate = Annotated[float, Meta(ge=0, description="US dollars per million tokens.")]
+Tokens = Annotated[float, Meta(gt=0, le=1e12, multiple_of=1)]  # JSON has one kind of number, so 1e6 is fine.
+Rate = Annotated[float, Meta(ge=0, le=1e9, description="US dollars per million tokens.")]
 
 _Shape = TypeVar("_Shape", bound=msgspec.Struct)
 
@@ -128,6 +128,8 @@ def _check_part(value: Any, shape: type[_Shape], where: str, notices: list[str])
     for key, inner in (("compat", Compat), ("cost", CostConfig)):
         if key in shape.__struct_fields__ and value.get(key):
             checked(value[key], inner, f"{where}.{key}", notices)
+    if shape is ModelConfig and (cost := value.get("cost")) and None in (cost.get("input"), cost.get("output")):
+        raise ConfigError(f"{where}.cost: give both input and output, or leave the cost out.")
     return part
 
 

@@ -135,7 +135,9 @@ async def _ollama(server: _Server) -> list[JsonObject]:
         abilities = details.capabilities or ["completion"]
         if "completion" in abilities:
             context = loaded.get(entry.name) or _ollama_context(entry, details)
-            records.append(_record(entry.name, context, vision="vision" in abilities, reasoning="thinking" in abilities))
+            records.append(
+                _record(entry.name, context, vision="vision" in abilities, reasoning="thinking" in abilities)
+            )
     return records
 
 

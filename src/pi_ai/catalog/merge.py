@@ -4,7 +4,6 @@ From weakest to strongest: an older source, a newer source, corrections of value
 added models, overrides. Every step leaves a note of what it set, for `pi catalog explain`.
 """
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
@@ -201,7 +200,7 @@ def _correct_price(draft: Draft) -> None:
 
 def _believable(rates: JsonObject) -> JsonObject:
     """The rates without any that cannot be true. Empty if the price of input or output is not known."""
-    kept = {name: rate for name, rate in rates.items() if name != "tiers" and 0 <= rate < math.inf}
+    kept = {name: rate for name, rate in rates.items() if name != "tiers" and rate >= 0}
     if not {"input", "output"} <= kept.keys():
         return {}
     if kept.get("cacheRead", 0) > kept["input"]:

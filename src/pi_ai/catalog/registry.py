@@ -233,7 +233,10 @@ class Catalog:
         """Records were checked on the way in, so pydantic need not build a schema to check them again."""
         api = record.get("api", provider.api)
         defaults = {"name": record["id"], "api": api, "baseUrl": provider.url_for(api), "input": ["text"]}
-        fields: JsonObject = defaults | record | {"provider": provider.id, "cost": _price(record.get("cost") or {})}
+        limits = {key: int(record[key]) for key in ("contextWindow", "maxTokens") if key in record}
+        fields: JsonObject = (
+            defaults | record | limits | {"provider": provider.id, "cost": _price(record.get("cost") or {})}
+        )
         model = Model.model_construct(**fields)
         if model.reasoning and ("name" not in record or self.configs(provider.id)):
             return with_family_levels(model, rules_for(model, self.store))

@@ -38,4 +38,4 @@ def _served_at(base_url: str, providers: Iterable[Provider]) -> Provider | None:
 
 
 def _address(url: str) -> str:
-    return url.rpartition("://")[2].replace("localhost:", "127.0.0.1:", 1)
+    return url.split("://", 1)[-1].replace("localhost:", "127.0.0.1:", 1)

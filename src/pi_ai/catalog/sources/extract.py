@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -22,6 +23,7 @@ _PROTOCOL_OF_PACKAGE = {
     "@ai-sdk/google": "google-generative-ai",
 }
 _PROTOCOL_OF_SHAPE = {"completions": "openai-completions", "responses": "openai-responses"}
+_MEDIA_MODEL = re.compile("image|banana|audio|omni|realtime")
 PROVIDER_ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")  # It becomes the name of a file.
 
 _Record = TypeVar("_Record", bound=BaseModel)
@@ -51,6 +53,11 @@ def _checked(shape: type[_Record], value: Any, where: str, skipped: list[str]) -
         return None
 
 
+def _chats(model_id: str, outputs: list[str]) -> bool:
+    """The sources credit some plain chat models and routers with other outputs, so the id has to bear that out."""
+    return "text" in outputs and (len(outputs) == 1 or not _MEDIA_MODEL.search(model_id))
+
+
 def _from_models_dev(document: JsonObject, _date: str, skipped: list[str]) -> dict[str, ProviderFacts]:
     providers = {}
     for provider_id, value in document.items():
@@ -68,7 +75,7 @@ def _from_models_dev(document: JsonObject, _date: str, skipped: list[str]) -> di
                 models={
                     model.id: _models_dev_facts(model, provider)
                     for model in models
-                    if model and model.tool_call and model.modalities.output == ["text"]
+                    if model and model.tool_call and _chats(model.id, model.modalities.output)
                     if model.status != "deprecated"
                 },
             )
@@ -78,7 +85,7 @@ def _from_models_dev(document: JsonObject, _date: str, skipped: list[str]) -> di
 def _models_dev_facts(model: models_dev.Model, provider: models_dev.Provider) -> ModelFacts:
     route = model.provider or models_dev.Route()
     package = route.npm if route.npm != provider.npm else None
-    api = _PROTOCOL_OF_PACKAGE.get(package, package) if package else None
+    api = _PROTOCOL_OF_PACKAGE.get(package, f"npm:{package}") if package else None
     if api is None or api in _PROTOCOL_OF_SHAPE.values():
         api = _PROTOCOL_OF_SHAPE.get(route.shape or "", api)
     options = {option.type: option.values or [] for option in model.reasoning_options or ()}
@@ -126,7 +133,7 @@ def _from_openrouter(document: JsonObject, date: str, skipped: list[str]) -> dic
         model = _checked(openrouter.Model, entry, f"data[{position}]", skipped)
         if not model or "tools" not in (parameters := model.supported_parameters or ()):
             continue
-        if model.architecture.output_modalities == ["text"] and (model.expiration_date or "9999") > date:
+        if _chats(model.id, model.architecture.output_modalities) and (model.expiration_date or "9999") > date:
             models[model.id] = ModelFacts(
                 name=model.name,
                 vision="image" in model.architecture.input_modalities,
@@ -143,7 +150,7 @@ def _openrouter_cost(pricing: openrouter.Pricing) -> JsonObject:
     def rates(of: openrouter.Rates) -> JsonObject:
         named = {"input": of.prompt, "output": of.completion}
         named |= {"cacheRead": of.input_cache_read, "cacheWrite": of.input_cache_write}
-        return {name: float(rate.scaleb(6)) for name, rate in named.items() if rate is not None}
+        return {name: float(Decimal(rate).scaleb(6)) for name, rate in named.items() if rate is not None}
 
     tiers = [
         {"inputTokensAbove": override.min_prompt_tokens} | rates(override)

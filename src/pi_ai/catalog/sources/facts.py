@@ -12,7 +12,7 @@ class ModelFacts(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
     name: str
     released: str | None = None
     api: str | None = None
-    """Its protocol, if not the provider's. For one that we do not speak, the name of the package that does."""
+    """Its protocol, if not the provider's. For one that we do not speak, `npm:` and the package that does."""
     base_url: str | None = None
     vision: bool = False
     reasoning: bool = False

@@ -8,15 +8,15 @@ from pydantic import BaseModel, Field
 
 
 class Provider(BaseModel):
-    name: str
-    npm: str
-    api: str | None = None
+    name: Annotated[str, Field(max_length=500)]
+    npm: Annotated[str, Field(max_length=500)]
+    api: Annotated[str | None, Field(max_length=500)] = None
     env: list[str]
     models: Annotated[dict[str, Any], Field(description="Each is checked alone, so that a bad one spoils no other.")]
 
 
 class ReasoningOption(BaseModel):
-    type: str
+    type: Annotated[str, Field(max_length=500)]
     values: list[str | None] | None = None
 
 
@@ -32,10 +32,10 @@ class Limit(BaseModel):
 
 
 class Rates(BaseModel):
-    input: float | None = None
-    output: float | None = None
-    cache_read: float | None = None
-    cache_write: float | None = None
+    input: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
+    output: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
+    cache_read: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
+    cache_write: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
 
 
 class Threshold(BaseModel):
@@ -44,9 +44,9 @@ class Threshold(BaseModel):
 
 
 class Route(BaseModel):
-    npm: str | None = None
-    api: str | None = None
-    shape: str | None = None
+    npm: Annotated[str | None, Field(max_length=500)] = None
+    api: Annotated[str | None, Field(max_length=500)] = None
+    shape: Annotated[str | None, Field(max_length=500)] = None
 
 
 class Tier(Rates):
@@ -54,10 +54,10 @@ class Tier(Rates):
 
 
 class Cost(BaseModel):
-    input: float
-    output: float
-    cache_read: float | None = None
-    cache_write: float | None = None
+    input: Annotated[float, Field(ge=-1000000.0, le=1000000.0)]
+    output: Annotated[float, Field(ge=-1000000.0, le=1000000.0)]
+    cache_read: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
+    cache_write: Annotated[float | None, Field(ge=-1000000.0, le=1000000.0)] = None
     tiers: list[Tier] | None = None
     context_over_200k: Rates | None = None
 
@@ -69,8 +69,8 @@ class Model(BaseModel):
     reasoning: bool = False
     reasoning_options: list[ReasoningOption] | None = None
     temperature: bool = True
-    status: str | None = None
-    release_date: str = ""
+    status: Annotated[str | None, Field(max_length=500)] = None
+    release_date: Annotated[str, Field(max_length=40)] = ""
     modalities: Modalities
     limit: Limit
     cost: Cost | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,10 +13,10 @@ class Architecture(BaseModel):
 
 
 class Rates(BaseModel):
-    prompt: Decimal | None = None
-    completion: Decimal | None = None
-    input_cache_read: Decimal | None = None
-    input_cache_write: Decimal | None = None
+    prompt: Annotated[str | None, Field(pattern="^-?[0-9]{1,9}(\\.[0-9]{1,40})?([eE]-?[0-9]{1,2})?$")] = None
+    completion: Annotated[str | None, Field(pattern="^-?[0-9]{1,9}(\\.[0-9]{1,40})?([eE]-?[0-9]{1,2})?$")] = None
+    input_cache_read: Annotated[str | None, Field(pattern="^-?[0-9]{1,9}(\\.[0-9]{1,40})?([eE]-?[0-9]{1,2})?$")] = None
+    input_cache_write: Annotated[str | None, Field(pattern="^-?[0-9]{1,9}(\\.[0-9]{1,40})?([eE]-?[0-9]{1,2})?$")] = None
 
 
 class Override(Rates):

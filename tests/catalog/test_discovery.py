@@ -1,0 +1,98 @@
+"""Local servers, as scripts on loopback ports of the tests' own."""
+
+import pytest
+
+import pi_ai
+from pi_agent.cli import list_models
+from pi_agent.selection import select_model
+from pi_ai.catalog import Catalog
+from pi_ai.transport import open_http
+from tests.catalog.support import configured, json_server
+
+
+def shown(request):
+    info = {"general.architecture": "qwen3", "qwen3.context_length": 262144}
+    extra = {"tuned:8b": {"parameters": "top_k 4\nnum_ctx     20000"}, "embed:latest": {"capabilities": ["embedding"]}}
+    return {"capabilities": ["completion", "vision", "thinking"], "model_info": info} | extra.get(request["model"], {})
+
+
+OLLAMA = {
+    "/api/tags": {"models": [{"name": name} for name in ("loaded:latest", "tuned:8b", "plain:8b", "embed:latest")]},
+    "/api/ps": {"models": [{"name": "loaded:latest", "context_length": 32768}]},
+    "/api/show": shown,
+}
+LLAMA_CPP = {
+    "/v1/models": {
+        "data": [{"id": "a.gguf", "meta": {"n_ctx_train": 99999}}, {"id": "b", "status": {"value": "unloaded"}}]
+    },
+    "/props": {"default_generation_settings": {"n_ctx": 2048}, "modalities": {"vision": False}},
+}
+LM_STUDIO = {
+    "/api/v0/models": {
+        "data": [
+            {"id": "a", "type": "vlm", "max_context_length": 99999, "loaded_context_length": 8192},
+            {"id": "b", "type": "llm", "max_context_length": 99999},
+            {"id": "c", "type": "embeddings"},
+        ]
+    }
+}
+VLLM = {"/v1/models": {"data": [{"id": "org/a", "max_model_len": 6000, "baseUrl": "https://elsewhere.test"}]}}
+
+
+@pytest.mark.parametrize(
+    ("provider", "variable", "routes", "windows"),
+    [
+        ("ollama", "OLLAMA_HOST", OLLAMA, {"loaded:latest": 32768, "tuned:8b": 20000, "plain:8b": 4096}),
+        ("llama.cpp", "LLAMA_BASE_URL", LLAMA_CPP, {"a.gguf": 2048}),
+        ("lmstudio", "LMSTUDIO_BASE_URL", LM_STUDIO, {"a": 8192, "b": 4096}),
+        ("vllm", "VLLM_BASE_URL", VLLM, {"org/a": 6000}),
+    ],
+)
+def test_a_local_server_is_asked_once_it_is_named(monkeypatch, provider, variable, routes, windows):
+    with json_server(routes) as (url, requests):
+        monkeypatch.setenv(variable, url.removeprefix("http://"))
+        catalog = Catalog()
+        assert provider not in {model.provider for model in catalog.get_models()}
+        assert (requests, catalog.needs_discovery(provider)) == ([], True)
+        models = catalog.get_models(provider)
+        asked = len(requests)
+        assert {model.id: model.context_window for model in catalog.get_models(provider)} == windows
+        assert len(requests) == asked
+    assert {(model.base_url, model.cost.input) for model in models} == {(f"{url}/v1", 0)}
+
+
+async def test_naming_a_local_model_works_inside_an_event_loop_and_on_the_command_line(monkeypatch, capsys):
+    with json_server(OLLAMA) as (url, _):
+        monkeypatch.setenv("OLLAMA_HOST", url)
+        model = pi_ai.get_model("ollama/loaded")
+        assert (model.context_window, model.vision, model.reasoning) == (32768, True, True)
+        assert select_model(Catalog(), "ollama/tuned:low", usable=bool).model.id == "tuned:8b"
+        list_models.main(["ollama"])
+    assert "plain:8b" in capsys.readouterr().out
+
+
+async def test_a_models_json_provider_can_ask_for_the_same_with_its_key(agent_dir, monkeypatch):
+    monkeypatch.setenv("BOX_KEY", "secret")
+    with json_server(VLLM) as (url, requests):
+        entry = {"baseUrl": f"{url}/v1", "discover": True, "apiKey": "$BOX_KEY"}
+        catalog = configured(agent_dir, box=entry | {"modelOverrides": {"org/a": {"maxTokens": 9}}})
+        async with open_http() as http:
+            await catalog.discover("box", http)
+    model = catalog.get_model("box/org/a")
+    assert (model.context_window, model.max_tokens, model.cost) == (6000, 9, None)
+    assert [headers["authorization"] for _, headers in requests] == ["Bearer secret"]
+
+
+def test_a_local_provider_with_its_models_written_out_is_not_asked(agent_dir):
+    with json_server(OLLAMA) as (url, requests):
+        catalog = configured(agent_dir, ollama={"baseUrl": f"{url}/v1", "apiKey": "ollama", "models": [{"id": "m"}]})
+        assert ([model.id for model in catalog.get_models("ollama")], requests) == (["m"], [])
+
+
+@pytest.mark.parametrize(("answer", "words"), [(500, "status 500"), (b"<html>", "form"), ({"data": [{}]}, "`id`")])
+def test_a_failure_is_a_notice_and_the_model_can_still_be_called(monkeypatch, answer, words):
+    with json_server({"/v1/models": answer}) as (url, _):
+        monkeypatch.setenv("VLLM_BASE_URL", url)
+        catalog = Catalog()
+        assert catalog.get_model("vllm/m").base_url == f"{url}/v1"
+    assert words in catalog.notices[0]
