@@ -17,7 +17,7 @@ import pytest
 from pi_ai.testing import ScriptedModel, call
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", "docs/library.md", "docs/cassettes.md"]
+PAGES = ["README.md", "docs/library.md", "docs/cassettes.md", "docs/sdk.md"]
 PROGRAMS = sorted(path.name for path in ROOT.glob("examples/*.py") if not path.name.startswith("test_"))
 OSLO = {"name": "Oslo", "population": 700_000}
 ARGUMENTS = {"weekday": {"day": "2000-01-01"}, "stock": {"item": "pencil"}, "price": {"item": "coffee"}}
