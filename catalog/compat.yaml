@@ -182,6 +182,11 @@ flags:
     type: boolean
     default: false
     symptom: The host says that `reasoning_content` must be passed back.
+  thinksUnasked:
+    protocols: [openai-completions]
+    type: boolean
+    default: false
+    symptom: The host wants `reasoning_content` back although the model's record does not say that it reasons.
   reasoningContentPlaceholder:
     protocols: [openai-completions]
     type: string
@@ -206,10 +211,10 @@ flags:
 
   # System messages
   supportsDeveloperRole:
-    protocols: [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses]
+    protocols: [openai-completions, mistral-conversations, openai-responses, azure-openai-responses, openai-codex-responses]
     type: boolean
     default: true
-    defaults: {openai-completions: false}
+    defaults: {openai-completions: false, mistral-conversations: false}
     symptom: The role `developer`, in which a reasoning model gets its prompt, is refused or is needed.
   supportsMidConvoSystemMessages:
     protocols: [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses, anthropic-messages, mistral-conversations, pi-messages]
@@ -284,6 +289,18 @@ flags:
     type: boolean
     default: false
     symptom: The model refuses `budget_tokens` and takes an effort.
+  minThinkingBudget:
+    protocols: [anthropic-messages, bedrock-converse-stream]
+    type: integer
+    default: 0
+    defaults: {anthropic-messages: 1024}
+    symptom: A smaller `budget_tokens` is refused. If `max_tokens` leaves no room for this much, thinking is switched off.
+  requiresThinkingFirstInToolLoop:
+    protocols: [anthropic-messages, bedrock-converse-stream]
+    type: boolean
+    default: false
+    defaults: {anthropic-messages: true}
+    symptom: With a thinking budget, a tool loop that began without thinking is refused. Thinking then waits for its end.
   supportsThinkingDisplay:
     protocols: [anthropic-messages, bedrock-converse-stream]
     type: boolean

@@ -31,6 +31,8 @@
 - match: {model: *claude, api: bedrock-converse-stream}
   set:
     compat.reasoningField: thinking
+    compat.minThinkingBudget: 1024
+    compat.requiresThinkingFirstInToolLoop: true
     compat.signatureFormat: bound-to-text
     compat.allowEmptySignature: false
   why: Claude's rules on thinking hold on Bedrock too.
@@ -115,10 +117,16 @@
     compat.toolCallIdPattern: "[A-Za-z0-9]{9}"
     compat.requiresAssistantAfterToolResult: true
     compat.requiresUserLast: true
+    compat.systemMessagePlacement: as-user
   why: Mistral's tokenizer checks the history, on whichever host it runs.
 - match: {model: "*deepseek*", exclude: ["*distill*"], api: openai-completions}
   set: {compat.requiresReasoningContentOnAssistantMessages: true}
   why: With thinking on, DeepSeek refuses a message with calls and no reasoning_content.
+- match:
+    model: ["*deepseek-reasoner*", "*deepseek-v[4-9]*", "*deepseek-flash*", "*kimi-k2-thinking*", "*kimi-k2[.p-][5-9]*", "*kimi-k[3-9]*"]
+    api: openai-completions
+  set: {compat.thinksUnasked: true}
+  why: These models think unless they are told not to, even where a record leaves out `reasoning`.
 - match: {model: ["*deepseek*", "*qwen*", "*kimi*"], api: openai-completions}
   set: {compat.forcedToolChoice: without-thinking}
   why: In thinking mode, these models' own hosts refuse a tool choice that forces a call.

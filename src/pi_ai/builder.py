@@ -1,7 +1,7 @@
 """Assembles one assistant message from what a protocol decodes, and emits the stream's events.
 
 A protocol names the block that it is writing by any key that it likes. A key holds one open block at a time: writing
-another kind of content to it closes that block and starts the next. Order, indexes, partial JSON and cost are settled here.
+another kind of content to it closes that block and starts the next. Indexes, partial JSON and cost are settled here.
 """
 
 import os

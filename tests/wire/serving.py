@@ -20,7 +20,9 @@ def model(api, id="m", **fields):
 
 
 def sse(*events):
-    return b"".join(b"data: %b\n\n" % (e if isinstance(e, str) else json.dumps(e)).encode() for e in events)
+    return b"".join(
+        b"data: %b\n\n" % (e if isinstance(e, str) else json.dumps(e)).encode(errors="replace") for e in events
+    )
 
 
 def frame(name, payload, header=":event-type"):

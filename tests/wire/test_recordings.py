@@ -59,7 +59,7 @@ FRAMINGS = (
     lambda body: b"\xef\xbb\xbf" + body.replace(b"\n", b"\r\n"),
     lambda body: body.replace(b"\n", b"\r").rstrip(),
     lambda body: re.sub(rb"(?m)^data: ?\{", b": still here\nid: 1\ndata:{\ndata: ", body),
-    lambda body: re.sub(rb"(?m)^data:", b'data: {"type": "novel", "event_type": "novel"}\n\ndata:', body),
+    lambda body: body.replace(b"\n\n", b'\n\nevent: novel\ndata: {"type": "novel", "event_type": "novel"}\n\n'),
     nulled,
 )
 

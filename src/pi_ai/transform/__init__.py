@@ -1,6 +1,6 @@
 """Makes any history one that a given model accepts, on the way out. What is stored never changes.
 
-Each pass is a pure function over the messages, steered by compat data, and linear in time. A pass decides from a message
+Each pass is a pure function over the messages, steered by compat data, and linear in time. It decides from a message
 and those before it, so appending a turn leaves the earlier ones as they were, and the prompt cache holds. A message
 that needs no repair is passed on as it is.
 """
@@ -17,10 +17,10 @@ from pi_ai.transform.target import Repair, Target
 __all__ = ["PASSES", "History", "Repair", "transform"]
 
 PASSES: tuple[Callable[[list[Message], Target], list[Message]], ...] = (
-    system.fold_system_messages,
     results.drop_failed_turns,
     thinking.keep_own_thinking,
     content.clean_content,
+    system.fold_system_messages,
     results.pair_results,
     calls.make_calls_legal,
     results.move_result_images,

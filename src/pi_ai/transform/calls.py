@@ -56,7 +56,8 @@ class _Rules:
 
     def declarations(self, message: SystemMessage) -> SystemMessage:
         added, removed = message.tools_added or [], message.tools_removed or []
-        aliases = {tool.name: alias for tool in (*added, *removed) if (alias := self._name(tool.name)) != tool.name}
+        names = [tool.name for tool in added] + [tool.name for tool in removed]
+        aliases = {name: alias for name in names if (alias := self._name(name)) != name}
         if not aliases:
             return message
         self._target.tool_aliases |= aliases
@@ -78,7 +79,7 @@ class _Rules:
 
     def _id(self, old: str, own: bool) -> str:
         new, bar, item = old.partition("|")
-        legal = self._is_id(new) or (own and self._is_own_id(new))
+        legal = bool(self._is_id(new) or (own and self._is_own_id(new)))
         while not legal or new in self._used_ids:
             new, legal = _digest(f"{len(self._used_ids)}:{new}"), True
         self._used_ids.add(new)

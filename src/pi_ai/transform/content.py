@@ -1,5 +1,6 @@
 """Content that is refused for what it is: blank text, lone surrogates, and images that the model cannot take."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from pi_ai.messages import AssistantBlock, ImageContent, Message, SystemMessage, TextContent
@@ -19,7 +20,8 @@ def clean_content(messages: list[Message], target: Target) -> list[Message]:
         if message.role == "system":
             cleaned.append(_system(message, target))
             continue
-        content, reported = message.content, len(target.repairs)
+        content: str | Sequence[AssistantBlock | ImageContent] = message.content
+        reported = len(target.repairs)
         if isinstance(content, str):
             if content.isascii() and not is_blank(content):
                 cleaned.append(message)

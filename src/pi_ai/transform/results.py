@@ -1,4 +1,4 @@
-"""Tool results: each call gets exactly one, straight after its turn. What cannot be a result is kept as user content."""
+"""Tool results: each call gets exactly one, straight after its turn. What cannot be a result becomes user content."""
 
 from collections.abc import Iterable
 

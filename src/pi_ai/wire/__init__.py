@@ -1,6 +1,7 @@
 """The wire protocols: pure functions from a call to a request, and from a reply's events to a message."""
 
 from importlib import import_module
+from typing import cast
 
 from pi_ai.errors import did_you_mean
 from pi_ai.failure import Failure, FailureError
@@ -43,16 +44,13 @@ def get_protocol(api: str) -> Protocol:
 
 
 def _load(api: str) -> Protocol:
-    protocol: Protocol
     if api in BUILT_IN:
         module, name = BUILT_IN[api].split(":")
-        protocol = getattr(import_module(f"{__name__}.{module}"), name)
-        return protocol
+        return cast(Protocol, getattr(import_module(f"{__name__}.{module}"), name))
 
     from importlib.metadata import entry_points
 
     for entry_point in entry_points(group=ENTRY_POINT_GROUP, name=api):
-        protocol = entry_point.load()
-        return protocol
+        return cast(Protocol, entry_point.load())
     message = f'There is no wire protocol named "{api}".{did_you_mean(api, [*BUILT_IN, *_protocols])}'
     raise FailureError(Failure(kind="invalid_request", message=message))

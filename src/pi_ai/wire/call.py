@@ -6,16 +6,14 @@ from urllib.parse import quote
 import msgspec
 
 from pi_ai.compat import Compat
-from pi_ai.failure import Failure, FailureError
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import Context, Message, SystemMessage, Tool
-from pi_ai.model import THINKING_LEVELS, Model, ThinkingLevel
+from pi_ai.model import Model, ThinkingLevel
 from pi_ai.options import Options
 from pi_ai.tokens import estimate_tokens
 from pi_ai.transform import Repair, transform
 
-ANSWER_TOKENS = 1024
-"""What a thinking budget leaves of `max_tokens` for the answer."""
+_ANSWER_TOKENS = 1024  # What a thinking budget leaves of `max_tokens`.
 _BUDGETS = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384}
 _MIN_ROOM_TOKENS = 256  # With less than this left, the provider is the better judge of whether the prompt fits.
 
@@ -67,7 +65,8 @@ class Call(msgspec.Struct, frozen=True):
         """Tokens for thinking, on a model that counts them inside `max_tokens`."""
         budgets = {**_BUDGETS, **(self.compat.thinking_budgets or {}), **self.options.get("thinking_budgets", {})}
         budget: int = budgets.get(self.thinking, budgets["high"])
-        return min(budget, max(self.max_tokens - ANSWER_TOKENS, self.max_tokens // 2))
+        room = max(self.max_tokens - _ANSWER_TOKENS, self.max_tokens // 2)
+        return max(min(budget, room), self.compat.min_thinking_budget)
 
     @property
     def temperature(self) -> float | None:
@@ -104,24 +103,27 @@ class Call(msgspec.Struct, frozen=True):
         return {**(self.model.sampling_params or {}), **by_level.get(self.thinking, {})}
 
     def url(self, path: str, version: str = "") -> str:
-        """`path` under the base URL, whose query is kept. `version` goes between them unless the base ends with it."""
+        """`path` under the base URL, whose query is kept. The base may already end with `version`, or with both."""
         base, _, base_query = self.model.base_url.partition("?")
         path, _, query = path.partition("?")
         query = "&".join(filter(None, [base_query, query]))
-        return base.rstrip("/").removesuffix(version) + version + path + (f"?{query}" if query else "")
+        return (
+            base.rstrip("/").removesuffix(version + path).removesuffix(version)
+            + version
+            + path
+            + (f"?{query}" if query else "")
+        )
 
 
 def prepare(model: Model, compat: Compat, context: Context, options: Options) -> Call:
-    """Raises `FailureError` for an option that has no meaning."""
-    level = options.get("thinking") or "off"
-    if level not in THINKING_LEVELS:
-        message = f'"{level}" is not a thinking level. Use one of {", ".join(THINKING_LEVELS)}.'
-        raise FailureError(Failure(kind="invalid_request", message=message))
     history = transform(context, model, compat, options.get("foreign_thinking", "text"))
     system, *messages = history.messages
     assert system.role == "system"
     max_tokens = min(options.get("max_tokens") or model.max_tokens, model.max_tokens, _room(model, history.messages))
-    thinking = model.clamp_thinking(level)
+    thinking = model.clamp_thinking(options.get("thinking", "off"))
+    if thinking != "off" and (obstacle := _obstacle_to_thinking(compat, messages, max_tokens)):
+        history.repairs.append(Repair("prepare", f"switched thinking off for this request: {obstacle}"))
+        thinking = "off"
     return Call(model, compat, system, messages, thinking, max_tokens, options, history.repairs, history.tool_aliases)
 
 
@@ -130,3 +132,26 @@ def _room(model: Model, messages: list[Message]) -> int:
     used = sum(map(estimate_tokens, messages))
     left = model.context_window - used
     return max(left - min(left // 2, used // 3 + 256), _MIN_ROOM_TOKENS)
+
+
+def _obstacle_to_thinking(compat: Compat, messages: list[Message], max_tokens: int) -> str | None:
+    if compat.force_adaptive_thinking:
+        return None
+    if max_tokens <= compat.min_thinking_budget:
+        return "max_tokens leaves no room for the smallest budget"
+    if compat.requires_thinking_first_in_tool_loop and _loop_began_without_thinking(messages):
+        return "the open tool loop began without thinking"
+    return None
+
+
+def _loop_began_without_thinking(messages: list[Message]) -> bool:
+    """Walks back over the replies whose calls were answered. User text beside results does not end a loop."""
+    first, answered = None, False
+    for message in reversed(messages):
+        if message.role == "toolResult":
+            answered = True
+        elif message.role == "assistant":
+            if not answered:
+                break
+            first, answered = message, False
+    return first is not None and first.content[0].type != "thinking"

@@ -15,6 +15,7 @@ from pi_ai.wire.call import Call
 from pi_ai.wire.fields import mappings, string
 
 _MAX_MESSAGE_CHARS = 600
+_MAX_SEARCHED_CHARS = 4000
 _MAX_DEPTH = 8
 _TEXT_FIELDS = ("message", "Message", "msg", "errorMessage", "error", "errors", "detail", "response", "metadata", "raw")
 _CODE_FIELDS = ("code", "type", "status", "status_code", "reason", "error_type", "__type")
@@ -55,7 +56,7 @@ class _Report:
             title = re.search(r"<title[^<>]{0,80}>([^<]{1,120})</title>", text, re.IGNORECASE)
             self.is_page, text = True, title[1] if title else "an HTML page"
         if text:
-            self.texts.append(" ".join(text[:4000].split()))
+            self.texts.append(" ".join(_shortened(text, _MAX_SEARCHED_CHARS).split()))
         return None
 
     @property
@@ -89,36 +90,40 @@ def stop_failure(call: Call, reason: str, detail: str) -> Failure:
     """The failure for a reply that was stopped, by a filter for example."""
     report = _Report({"code": reason, "message": detail})
     kind = "overloaded" if reason == "error" else _by_code(report) or "provider"
-    return _failure(f'{call.model.provider} stopped the reply with the reason "{reason[:80]}"', kind, report, None, {})
+    return _failure(
+        f'{call.model.provider} stopped the reply with the reason "{_shortened(reason, 80)}"', kind, report, None, {}
+    )
 
 
 def _failure(lead: str, kind: FailureKind, report: _Report, status: int | None, headers: Mapping[str, str]) -> Failure:
-    code = next((code for code in reversed(report.codes) if code != str(status)), None)
+    code = next((code for code in report.codes if re.fullmatch(r"[\w.-]{1,60}", code) and code != str(status)), None)
     words = report.text or (code if code and code not in lead else "")
-    if len(words) > _MAX_MESSAGE_CHARS:
-        words = words[:_MAX_MESSAGE_CHARS] + "..."
+    words = _shortened(words, _MAX_MESSAGE_CHARS)
     message = re.sub(r"[\x00-\x1f\x7f-\x9f]", "", well_formed(f"{lead}: {words}" if words else f"{lead}."))
     return Failure(
         kind=kind,
         message=message,
         status=status,
-        code=well_formed(code[:80]) if code else None,
+        code=code,
         retry_after_s=_retry_after_s(headers, report),
         should_retry={"true": True, "false": False}.get(headers.get("x-should-retry", "")),
         limit_tokens=_stated_window(report.text) if kind == "overflow" else None,
     )
 
 
+def _shortened(text: str, limit: int) -> str:
+    """Cut between words: keys are masked afterwards, and half of one would not be recognised."""
+    return text if len(text) <= limit else f"{text[:limit].rpartition(' ')[0]}..."
+
+
 def _kind(report: _Report, status: int | None) -> FailureKind:
     by_status, by_code, by_phrase = phrases.STATUSES.get(status or 0), _by_code(report), _by_phrase(report)
-    if by_status == "auth":
+    if by_status == "auth" and by_code != "quota":
         return "auth"
     if "quota" in (by_status, by_code, by_phrase) or _has_lasting_quota(report):
         return "quota"
-    if by_status == "overflow" and by_code == "rate_limit":
-        return "overflow"  # One request larger than a whole minute's allowance: waiting cannot help, and a shorter one can.
     if by_status:
-        return by_status
+        return "rate_limit" if by_status == "overflow" and "rate_limit" in (by_code, by_phrase) else by_status
     if "overflow" in (by_code, by_phrase) and by_code != "rate_limit":
         return "overflow"
     if status and status >= 500:

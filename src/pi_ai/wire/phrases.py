@@ -47,7 +47,8 @@ PHRASES: dict[FailureKind, tuple[str, ...]] = {
     ),
     "overflow": (
         r"(prompt|input|messages?) (is |are )?too long",
-        r"exceed(s|ed)? (the )?(model'?s? )?(available |max(imum)? )?(allowed )?(context|input length|token limit)",
+        r"exceed(s|ed)? (the )?(model'?s? )?(available |max(imum)? )?(allowed )?(context|input length)",
+        r"exceeded model token limit",
         r"context.(window|length|size).(has been |was )?exceed",
         r"maximum (context|prompt) length",
         r"input token count.{0,30} exceeds the maximum",
@@ -66,7 +67,7 @@ PHRASES: dict[FailureKind, tuple[str, ...]] = {
         r"overloaded|high demand|at capacity|server.busy",
         r"(temporarily|service) unavailable",
         r"you can retry your request",
-        r"returned an empty response",
+        r"provider returned error|returned an empty response",
         r"upstream connect|stream disconnected before completion",
     ),
 }

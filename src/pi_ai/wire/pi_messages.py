@@ -1,8 +1,8 @@
-"""`pi-messages`: the transcript and the events in Pi's own shapes. The server talks to the provider, and does the pricing."""
+"""`pi-messages`: the transcript and the events in Pi's own shapes. The server calls the provider and does the pricing."""
 
 from typing import Any, ClassVar
 
-from pi_ai.builder import Block
+from pi_ai.builder import Block, parse_arguments
 from pi_ai.failure import Failure, FailureError
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import Message, StopReason, Usage
@@ -41,6 +41,7 @@ def _message(message: Message) -> JsonObject:
 
 class EventDecoder(JsonDecoder):
     stop_reasons: ClassVar[dict[str, StopReason]] = {"stop": "stop", "length": "length", "tooluse": "toolUse"}
+    _cut_call: tuple[Block, str] | None = None
 
     def event(self, event: JsonObject) -> None:
         kind, key = event.get("type"), event.get("contentIndex")
@@ -87,8 +88,11 @@ class EventDecoder(JsonDecoder):
             self.out.identify(block, call_id)
         block.name = self.tool_name(call.get("name")) or block.name
         block.signature = string(call.get("thoughtSignature")) or None
-        if not block.pieces:  # Otherwise the streamed text decides: the server gives cut-off arguments as if whole.
-            self.out.tool_arguments(key, json_text(call.get("arguments")))
+        streamed = "".join(block.pieces)
+        arguments, error = parse_arguments(streamed)
+        self._cut_call = (block, streamed) if error else None
+        if (final := call.get("arguments")) is not None and (error or not streamed or final != arguments):
+            self.out.settle(key, json_text(final))
         self.out.close(key)
 
     def _last_event(self, event: JsonObject) -> None:
@@ -99,6 +103,9 @@ class EventDecoder(JsonDecoder):
             self.fail(event)
         else:
             self.stop(event.get("reason") or "stop")
+        if self._cut_call and self.out.stop_reason == "length":  # The server gives cut-off arguments as if whole.
+            block, streamed = self._cut_call
+            block.pieces[:] = [streamed]
         self.out.finished = True
 
 

@@ -15,7 +15,9 @@ from pi_ai.messages import StopReason
 from pi_ai.options import Request
 from pi_ai.wire.call import Call
 from pi_ai.wire.failures import stop_failure, stream_failure
-from pi_ai.wire.fields import mappings, string
+from pi_ai.wire.fields import mapping, mappings, string
+
+_FULL = 0.99  # Of the context window. Hosts count a few tokens of their own.
 
 
 class Decoder:
@@ -38,6 +40,7 @@ class JsonDecoder(Decoder):
 
     stop_reasons: ClassVar[Mapping[str, StopReason]] = {}
     """The protocol's words, in lower case, for the ways in which a reply ends well."""
+    _last_heard: JsonObject | str = ""
 
     def event(self, event: JsonObject) -> None:
         """Take one event. Servers add new ones without notice, so one that is not known is ignored."""
@@ -49,37 +52,41 @@ class JsonDecoder(Decoder):
 
     def feed(self, payload: bytes) -> None:
         try:
-            event = jsonio.loads(payload)
+            value = jsonio.loads(payload)
         except ValueError:
             self._read_text(payload.decode(errors="replace").strip())
             return
-        if type(event) is not dict:
-            self._read_all(event)
-            return
-        self.event(event)
-        if event.get("error"):
-            self.fail(event)
+        if type(value) is dict:
+            self._read(value)
+        else:
+            for event in mappings(value):
+                self._read(event)
 
     def end(self) -> None:
-        out, window = self.out, self.call.model.context_window
+        out, last = self.out, self._last_heard
+        if out.stop_reason == "pending" and last and (isinstance(last, str) or _explains(last)):
+            self.fail(last)  # Some errors are known for such only because nothing follows them.
         usage = out.usage
-        if out.stop_reason == "length" and not usage.output and usage.total_tokens >= window * 0.99:
+        if (
+            out.stop_reason == "length"
+            and not usage.output
+            and usage.total_tokens >= self.call.model.context_window * _FULL
+        ):
             self.fail_as("overflow", "had no room for a reply: the prompt fills the context window.")
 
-    def _read_all(self, events: Any) -> None:
-        for event in mappings(events):
-            if not self.out.finished:
-                self.event(event)
-                if event.get("error"):
-                    self.fail(event)
+    def _read(self, event: JsonObject) -> None:
+        self._last_heard = event
+        self.event(event)
+        if (error := event.get("error")) and (type(error) is not dict or any(error.values())):
+            self.fail(event)
 
     def _read_text(self, text: str) -> None:
         if text == "[DONE]":
             self.done()
-        elif text.startswith("<"):
-            self.out.fail(stream_failure(self.call, text))
-        elif text.startswith(("{", "[")):
+        elif text.startswith(("{", "[")) and not "[DONE]".startswith(text):
             self._read_lines(text.split("\n"))
+        elif not self.out.blocks:
+            self._last_heard = text
 
     def _read_lines(self, lines: list[str]) -> None:
         """Events with no blank line between them, or one that was not valid UTF-8."""
@@ -92,9 +99,9 @@ class JsonDecoder(Decoder):
             except ValueError:
                 self.fail_as("network", "sent an event that is cut off or is not JSON.")
                 return
-            self._read_all([event])
+            self._read(mapping(event))
 
-    def fail(self, error: JsonObject) -> None:
+    def fail(self, error: JsonObject | str) -> None:
         """The server reported an error inside a stream that began well."""
         self.out.fail(stream_failure(self.call, error))
 
@@ -111,6 +118,12 @@ class JsonDecoder(Decoder):
             self.out.stop("error", word)
             self.out.failure = self.out.failure or stop_failure(self.call, word, string(detail))
 
+    def end_marker(self) -> None:
+        """The protocol's last event came. Some hosts give no reason before it, and their reply is whole all the same."""
+        self.out.finished = True
+        if self.out.stop_reason == "pending" and self.out.blocks:
+            self.out.stop("stop")
+
     def identify(self, response_id: Any, model: Any) -> None:
         """Note the reply's id, and the model that answered if it is not the one that was asked for."""
         self.out.response_id = self.out.response_id or string(response_id) or None
@@ -123,6 +136,10 @@ class JsonDecoder(Decoder):
     def tool_name(self, sent: Any) -> str:
         """The caller's name for a tool that may have been declared under an alias."""
         return next((name for name, alias in self.call.tool_aliases.items() if alias == sent), string(sent))
+
+
+def _explains(event: JsonObject) -> bool:
+    return any(string(event.get(name)) for name in ("message", "Message", "msg", "detail"))
 
 
 class Protocol(msgspec.Struct, frozen=True):

@@ -32,7 +32,7 @@ class ChunkDecoder(JsonDecoder):
             self.identify(event.get("id"), event.get("model"))
         if choices := event.get("choices"):
             self._choice(mapping(choices[0]))
-        elif event.get("object") == "error" or ("choices" not in event and ("message" in event or "detail" in event)):
+        elif event.get("object") == "error":
             self.fail(event)
         if usage := event.get("usage") or ("x_groq" in event and mapping(event["x_groq"]).get("usage")):
             self._usage(mapping(usage))
@@ -43,18 +43,17 @@ class ChunkDecoder(JsonDecoder):
             delta = choice.get("message")
         if delta:
             self._delta(delta)
-        if len(choice) > 2 or "finish_reason" in choice or not delta:
-            if usage := choice.get("usage"):
-                self._usage(mapping(usage))
-            if choice.get("error"):
-                self.fail(choice)
-            if reason := choice.get("finish_reason"):
-                native = string(choice.get("native_finish_reason"))
-                self.stop(native if native.startswith("MALFORMED") and not self.out.blocks else reason)
+        if usage := choice.get("usage"):
+            self._usage(mapping(usage))
+        if choice.get("error"):
+            self.fail(choice)
+        if reason := choice.get("finish_reason"):
+            native = string(choice.get("native_finish_reason"))  # A router may pass off a failure as an empty reply.
+            self.stop(native if native.startswith("MALFORMED") and not self.out.blocks else reason)
 
     def _delta(self, delta: JsonObject) -> None:
         out, content = self.out, delta.get("content")
-        if len(delta) > 1 or content is None:
+        if len(delta) > 1 or content is None:  # Most deltas are text alone.
             self._reasoning(delta)
             out.text(_PROSE, delta.get("refusal"))
         if type(content) is list:
@@ -63,8 +62,8 @@ class ChunkDecoder(JsonDecoder):
             out.text(_PROSE, content)
         if calls := delta.get("tool_calls"):
             out.close(_PROSE)
-            for position, fragment in enumerate(mappings(calls)):
-                self._calls.read(fragment, follows_another=position > 0)
+            for fragment in mappings(calls):
+                self._calls.read(fragment)
         elif function := delta.get("function_call"):
             self._calls.read({"index": 0, "function": function})
 
@@ -133,9 +132,7 @@ class ChunkDecoder(JsonDecoder):
         )
 
     def done(self) -> None:
-        super().done()
-        if self.out.stop_reason == "pending" and self.out.blocks:
-            self.out.stop("stop")
+        self.end_marker()
 
     def end(self) -> None:
         out = self.out

@@ -112,7 +112,8 @@ def encode_call(call: ToolCall) -> JsonObject:
 def _assistant(message: AssistantMessage, call: Call) -> JsonObject:
     compat = call.compat
     encoded: JsonObject = {"role": "assistant", "content": "" if compat.requires_non_null_assistant_content else None}
-    needs_reasoning = compat.requires_reasoning_content_on_assistant_messages and call.model.reasoning
+    thinks = call.model.reasoning or compat.thinks_unasked
+    needs_reasoning = thinks and compat.requires_reasoning_content_on_assistant_messages
     for block in message.content:
         if block.type == "text":
             _append(encoded, "content", block.text)  # As one string: some models imitate an array that they are shown.
@@ -164,7 +165,7 @@ def _cache_fields(call: Call) -> JsonObject:
 def _mark_for_caching(body: JsonObject, call: Call) -> None:
     if not (marker := cache_control(call.cache)):
         return
-    # Only a part can carry a marker. All such content is made parts, so that it keeps its form when the marker moves on.
+    # Only a part can carry a marker. All such content is made parts, to keep its form when the marker moves on.
     markable = [message for message in body["messages"] if message["role"] != "assistant" and "content" in message]
     for message in markable:
         if isinstance(message["content"], str):

@@ -3,77 +3,91 @@
 The specification says by `index`. Real hosts leave it out or always send 0, and leave out, repeat or change the id.
 """
 
-from typing import Any
+from collections.abc import Hashable
 
-from pi_ai.builder import Block, parse_arguments
+import msgspec
+
+from pi_ai.builder import parse_arguments
 from pi_ai.jsonio import JsonObject
 from pi_ai.wire.fields import json_text, mapping, string
 from pi_ai.wire.protocol import JsonDecoder
 
 
+class _Fragment(msgspec.Struct):
+    index: Hashable
+    id: str
+    name: str
+    arguments: str
+
+    @property
+    def opens_arguments(self) -> bool:
+        return self.arguments.lstrip().startswith("{")
+
+
 class _Call:
     """A call as the host names it. Its builder key is the object itself."""
 
-    def __init__(self, decoder: JsonDecoder, call_id: str, name: str) -> None:
-        self.id, self.name = call_id, name
-        self.block: Block = decoder.open_call(self, call_id, name)
+    def __init__(self, decoder: JsonDecoder, first: _Fragment) -> None:
+        self.id, self.name = first.id, first.name
+        self.block = decoder.open_call(self, first.id, first.name)
+        self.named_again = False
+        """Whether the name came again after whole arguments. Only new arguments show that a second call began there."""
 
-    @property
-    def has_whole_arguments(self) -> bool:
+    def whole_arguments(self) -> str | None:
         pieces = self.block.pieces
-        return bool(pieces) and pieces[-1].rstrip().endswith("}") and parse_arguments("".join(pieces))[1] is None
+        text = "".join(pieces) if pieces and pieces[-1].rstrip().endswith("}") else None
+        return text if text and parse_arguments(text)[1] is None else None
+
+    def is_followed_by(self, fragment: _Fragment) -> bool:
+        """Whether a fragment that points at this call starts another."""
+        if not (fragment.name and self.name):
+            return False
+        if fragment.name != self.name:
+            return bool(fragment.id or self.block.pieces) or fragment.index is None  # Else it is the rest of the name.
+        if fragment.id and self.id and fragment.id != self.id:
+            return fragment.opens_arguments or not (fragment.arguments and self.block.pieces)
+        return fragment.opens_arguments and self.whole_arguments() is not None
 
 
 class ToolCalls:
     def __init__(self, decoder: JsonDecoder) -> None:
         self._decoder = decoder
-        self._by_index: dict[Any, _Call] = {}
+        self._by_index: dict[Hashable, _Call] = {}
         self._by_id: dict[str, _Call] = {}
-        self._last: _Call | None = None
 
-    def read(self, fragment: JsonObject, follows_another: bool = False) -> None:
-        """`follows_another` is for a fragment that is not the first of its chunk."""
-        function = mapping(fragment.get("function"))
-        index, call_id, name = fragment.get("index"), string(fragment.get("id")), string(function.get("name"))
-        arguments = json_text(function.get("arguments"))
-        call = self._by_index.get(index) if index is not None else self._last
-        if call_id in self._by_id and (call.id != call_id if call else not name):
-            call = self._by_id[call_id]
-        if call is None and not (call_id or name or arguments):
-            return
-        if call is None or (name and self._starts_another(call, fragment, arguments, follows_another)):
-            call = _Call(self._decoder, call_id, name)
-        elif name and arguments and call_id and [arguments] == call.block.pieces and call.has_whole_arguments:
-            return  # The whole call, sent again.
-        elif call_id or name:
-            self._complete(call, call_id, name)
-        self._last = self._by_index[index] = call
-        if call_id:
-            self._by_id[call_id] = call
-        self._decoder.out.tool_arguments(call, arguments)
-        if extra := fragment.get("extra_content"):
-            call.block.signature = string(mapping(mapping(extra).get("google")).get("thought_signature")) or None
+    def read(self, delta: JsonObject) -> None:
+        function = mapping(delta.get("function"))
+        name, arguments = string(function.get("name")), json_text(function.get("arguments"))
+        fragment = _Fragment(delta.get("index"), string(delta.get("id")), name, arguments)
+        if call := self._place(fragment):
+            self._by_index[fragment.index] = self._by_index[None] = call  # One without an index continues the latest.
+            if fragment.id:
+                self._by_id[fragment.id] = call
+            self._decoder.out.tool_arguments(call, arguments)
+            if signature := mapping(mapping(delta.get("extra_content")).get("google")).get("thought_signature"):
+                call.block.signature = string(signature)
 
-    def _starts_another(self, call: _Call, fragment: JsonObject, arguments: str, follows_another: bool) -> bool:
-        """Whether a fragment that names a tool starts a new call, though its index or its place points at `call`."""
-        call_id, indexed = string(fragment.get("id")), fragment.get("index") is not None
-        if not call.name:
-            return False
-        if fragment["function"]["name"] != call.name:
-            return bool(call_id or call.block.pieces) or not indexed  # Otherwise it is the rest of the name.
-        if call_id and call.id and call_id != call.id:
-            continues = call.block.pieces and arguments and not arguments.startswith("{")
-            return not continues
-        if not call.has_whole_arguments:
-            return False
-        if arguments.lstrip().startswith("{"):
-            return follows_another or not call_id or [arguments] != call.block.pieces
-        return not indexed and not call_id
+    def _place(self, fragment: _Fragment) -> _Call | None:
+        """The call that the fragment starts or continues. `None` if it is empty, or is a whole call sent again."""
+        call = self._by_index.get(fragment.index)
+        if fragment.id in self._by_id and (call.id != fragment.id if call else not fragment.name):
+            call = self._by_id[fragment.id]
+        if call is None:
+            return _Call(self._decoder, fragment) if fragment.id or fragment.name or fragment.arguments else None
+        if call.named_again and fragment.opens_arguments:
+            fragment.name = fragment.name or call.name
+        if not call.is_followed_by(fragment):
+            self._fill_in(call, fragment)
+            return call
+        is_repeat = fragment.id and (fragment.id, fragment.name) == (call.id, call.name)
+        return None if is_repeat and fragment.arguments == call.whole_arguments() else _Call(self._decoder, fragment)
 
-    def _complete(self, call: _Call, call_id: str, name: str) -> None:
-        if call_id and not call.id:
-            call.id = call_id
-            self._decoder.out.identify(call.block, call_id)
-        if name and name != call.name:
-            call.name += name
+    def _fill_in(self, call: _Call, fragment: _Fragment) -> None:
+        if fragment.id and not call.id:
+            call.id = fragment.id
+            self._decoder.out.identify(call.block, fragment.id)
+        if fragment.name == call.name:
+            call.named_again = not fragment.arguments and call.whole_arguments() is not None
+        elif fragment.name:
+            call.name += fragment.name
             call.block.name = self._decoder.tool_name(call.name)

@@ -33,8 +33,6 @@ class ConverseDecoder(IndexedDecoder):
             self.out.finished = self.out.stop_reason != "pending"
         elif "output" in event:
             self._whole(event)
-        elif "message" in event or "Message" in event:
-            self.fail(event)
         else:
             for name in event:
                 if name.endswith("Exception"):

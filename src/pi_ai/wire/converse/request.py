@@ -8,13 +8,11 @@ from pi_ai.options import Request
 from pi_ai.wire.call import Call
 from pi_ai.wire.fields import json_text, present
 from pi_ai.wire.headers import conversation_headers
-from pi_ai.wire.messages.thinking import thinking_betas, thinking_fields, with_feasible_thinking
+from pi_ai.wire.messages.thinking import thinking_betas, thinking_fields
 from pi_ai.wire.schemas import SMALL_GRAMMAR, ToolSchemas, reply_schema
 
 
 def build_request(call: Call) -> Request:
-    if call.compat.reasoning_field == "thinking":
-        call = with_feasible_thinking(call)
     system: list[JsonObject] = [{"text": call.system_prompt}] if call.system_prompt else []
     messages = _messages(call)
     if call.compat.supports_cache_points and call.cache != "none":

@@ -23,8 +23,8 @@ class CandidateDecoder(JsonDecoder):
         if self.out.response_id is None:
             self.identify(event.get("responseId"), event.get("modelVersion"))
         if (usage := event.get("usageMetadata")) and usage != self._usage:
-            self._usage |= usage
-            self._count(self._usage)
+            self._usage = usage
+            self._count(usage)
         if candidates := event.get("candidates"):
             candidate = mapping(candidates[0])
             for part in mapping(candidate.get("content")).get("parts") or ():
@@ -52,10 +52,13 @@ class CandidateDecoder(JsonDecoder):
             out.text(_PART, part.get("text"))
 
     def _count(self, usage: JsonObject) -> None:
+        """A count of 0 is left out, so each report replaces the whole of the last. Some have no counts at all."""
+        if "promptTokenCount" not in usage and "candidatesTokenCount" not in usage:
+            return
         read, thoughts = count(usage.get("cachedContentTokenCount")), count(usage.get("thoughtsTokenCount"))
         self.out.count(
             input=(count(usage.get("promptTokenCount")) or 0) - (read or 0),
             output=(count(usage.get("candidatesTokenCount")) or 0) + (thoughts or 0),
-            cache_read=read,
+            cache_read=read or 0,
             reasoning=thoughts,
         )

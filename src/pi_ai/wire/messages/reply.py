@@ -29,7 +29,7 @@ class MessageDecoder(IndexedDecoder):
         elif kind == "message_delta":
             self._outcome(mapping(event.get("delta")), mapping(event.get("usage")))
         elif kind == "message_stop":
-            self._last_event()
+            self.end_marker()
         elif kind == "message":
             self._message(event)
         elif kind == "error":
@@ -41,11 +41,6 @@ class MessageDecoder(IndexedDecoder):
             self._start("whole", block)
             self.close("whole")
         self._outcome(message, mapping(message.get("usage")))
-
-    def _last_event(self) -> None:
-        self.out.finished = True
-        if self.out.stop_reason == "pending" and self.out.blocks:
-            self.out.stop("stop")
 
     def _start(self, key: Hashable, block: JsonObject) -> None:
         kind = block.get("type")

@@ -7,20 +7,19 @@ from pi_ai.transform.system import update_text
 from pi_ai.wire.call import Call
 from pi_ai.wire.fields import cache_control, present
 from pi_ai.wire.headers import conversation_headers
-from pi_ai.wire.messages.thinking import thinking_betas, thinking_fields, with_feasible_thinking
+from pi_ai.wire.messages.thinking import thinking_betas, thinking_fields
 from pi_ai.wire.schemas import SMALL_GRAMMAR, ToolSchemas, reply_schema
 
 _CHOICES = {"auto": "auto", "none": "none", "required": "any"}
 
 
 def build_request(call: Call) -> Request:
-    call = with_feasible_thinking(call)
     schemas = ToolSchemas(call, SMALL_GRAMMAR)
-    system = [{"type": "text", "text": call.system_prompt}] if call.system_prompt else []
+    system: list[JsonObject] = [{"type": "text", "text": call.system_prompt}] if call.system_prompt else []
     tools = [_tool(tool, call, schemas) for tool in call.tools]
     messages = _messages(call, schemas)
     if marker := cache_control(call.cache):
-        last_input = next((message["content"] for message in reversed(messages) if message["role"] != "assistant"), [])
+        last_input = next(message["content"] for message in reversed(messages) if message["role"] != "assistant")
         for blocks in (system, tools if call.compat.supports_cache_control_on_tools else [], last_input):
             if blocks:
                 blocks[-1]["cache_control"] = marker

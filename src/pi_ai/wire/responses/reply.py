@@ -30,8 +30,8 @@ _FLEX_PRICE_FACTOR = 0.5
 class _Item:
     """An output item. Its builder key is the object itself."""
 
-    def __init__(self, kind: str, item_id: str) -> None:
-        self.kind, self.id = kind, item_id
+    def __init__(self, kind: str, index: Any, item_id: str) -> None:
+        self.kind, self.index, self.id = kind, index, item_id
         self.block: Block | None = None
         self.part: tuple[str, Any] | None = None
         self.whole: JsonObject | None = None
@@ -57,7 +57,7 @@ class ResponseDecoder(JsonDecoder):
             self._item_event(mapping(event.get("item")), event.get("output_index"), done=name.endswith("done"))
         elif name == "response.function_call_arguments.done":
             item = self._find("function_call", event.get("output_index"), event.get("item_id"))
-            self._settle_arguments(item, json_text(event.get("arguments")))
+            self._settle(item, json_text(event.get("arguments")))
         elif name in ("response.output_text.done", "response.refusal.done"):
             item = self._find("message", event.get("output_index"), event.get("item_id"))
             if item.block is None:
@@ -76,16 +76,15 @@ class ResponseDecoder(JsonDecoder):
         item = self._by_index.get(index)
         if item is None or item.id != item_id:
             item = self._by_id.get(item_id) or item
-        if item is None or item.kind != kind or item.whole:
-            latest = self._items[kind][-1] if self._items[kind] else None
-            if item and item.kind == kind and item.id == item_id:
-                return item
-            unplaced = latest and not latest.whole and (index is None or latest not in self._by_index.values())
-            item = latest if latest and unplaced else self._add(kind, index, string(item_id))
-        return item
+        if item and item.kind == kind and (not item.whole or item.id == item_id):
+            return item
+        for latest in self._items[kind][-1:]:
+            if not latest.whole and (index is None or latest.index is None):
+                return latest
+        return self._add(kind, index, string(item_id))
 
     def _add(self, kind: str, index: Any, item_id: str) -> _Item:
-        item = _Item(kind, item_id)
+        item = _Item(kind, index, item_id)
         self._items[kind].append(item)
         if index is not None:
             self._by_index[index] = item
@@ -115,9 +114,11 @@ class ResponseDecoder(JsonDecoder):
 
     def _item_event(self, data: JsonObject, index: Any, done: bool) -> None:
         kind, item_id = string(data.get("type")), string(data.get("id"))
-        if kind in _KINDS and done:
+        if kind not in _KINDS:
+            return
+        if done:
             self._finish(self._find(kind, index, item_id), data)
-        elif kind in _KINDS:
+        elif (known := self._by_id.get(item_id)) is None or known.whole or known is not self._by_index.get(index):
             item = self._add(kind, index, item_id)
             if kind == "function_call":
                 item.block = self.open_call(item, _call_id(data), data.get("name"))
@@ -126,27 +127,33 @@ class ResponseDecoder(JsonDecoder):
         if item.whole:
             return
         if item.kind == "function_call":
-            item.block = item.block or self.open_call(item, _call_id(data), data.get("name"))
-            item.block.name = item.block.name or self.tool_name(data.get("name"))
-            self._settle_arguments(item, json_text(data.get("arguments")))
+            self._finish_call(item, data)
         elif item.kind == "reasoning":
-            if item.block is None:
-                parts = mappings(data.get("summary")) or mappings(data.get("content"))
-                self._write(item, "\n\n".join(string(part.get("text")) for part in parts))
             item.block = self.out.open_thinking(item)
+            parts = mappings(data.get("summary")) or mappings(data.get("content"))
+            self._settle(item, "\n\n".join(string(part.get("text")) for part in parts))
             item.block.signature = json_text(data)
         else:
-            if item.block is None:
-                parts = mappings(data.get("content"))
-                self._write(item, "".join(string(part.get("text") or part.get("refusal")) for part in parts))
+            parts = mappings(data.get("content"))
+            self._settle(item, "".join(string(part.get("text") or part.get("refusal")) for part in parts))
             if item.block and data.get("id"):
                 item.block.signature = json_text(present(v=1, id=data["id"], phase=data.get("phase")))
         item.whole = data
         self.out.close(item)
 
-    def _settle_arguments(self, item: _Item, final: str) -> None:
+    def _finish_call(self, item: _Item, data: JsonObject) -> None:
+        item.block = item.block or self.open_call(item, _call_id(data), data.get("name"))
+        if data.get("call_id") and "|" not in item.block.id and item.block.id != _call_id(data):
+            self.out.identify(item.block, _call_id(data))
+        item.block.name = item.block.name or self.tool_name(data.get("name"))
+        self._settle(item, json_text(data.get("arguments")))
+
+    def _settle(self, item: _Item, final: str) -> None:
+        """The whole text overrules the deltas, which can hold a draft that the server threw away."""
         if final and item in self.out.open:
             self.out.settle(item, final)
+        elif item.block is None:
+            self._write(item, final)
 
     def _response(self, response: JsonObject, outcome: str) -> None:
         self.identify(response.get("id"), response.get("model"))
@@ -161,15 +168,17 @@ class ResponseDecoder(JsonDecoder):
         self.out.finished = True
 
     def _reconcile(self, output: list[JsonObject]) -> None:
+        """Match the final items to the streamed ones by id, or else by their turn among those of their kind."""
         met: Counter[str] = Counter()
         for data in output:
             kind = string(data.get("type"))
             if kind not in _KINDS:
                 continue
             streamed = self._items[kind]
-            in_turn = streamed[met[kind]] if met[kind] < len(streamed) else self._add(kind, None, "")
-            named = self._by_id.get(string(data.get("id")))
-            item = named if named and named.kind == kind and in_turn.id != named.id else in_turn
+            item = self._by_id.get(string(data.get("id")))
+            in_turn = streamed[met[kind]] if met[kind] < len(streamed) else None
+            if item is None or item.kind != kind or (in_turn and in_turn.id == item.id):
+                item = in_turn or self._add(kind, None, "")
             met[kind] += 1
             self._finish(item, data)
             if item.block and item.whole and data.get("encrypted_content") and not item.whole.get("encrypted_content"):

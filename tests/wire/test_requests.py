@@ -1,0 +1,201 @@
+"""What goes into a request: thinking, limits, schemas, caching, and signatures on their way back."""
+
+import json
+
+import pytest
+
+import pi_ai
+from pi_ai import Context, Tool, UserMessage
+from tests.wire.serving import client, model, read, sse
+
+CHAT, MESSAGES, RESPONSES = "openai-completions", "anthropic-messages", "openai-responses"
+HI = UserMessage(content="Hi")
+PREFER = {"type": "json_schema", "strict": "prefer"}
+
+
+def body(target, context="Hi", **options):
+    return pi_ai.preview(target, context, **options).request.body
+
+
+def offering(*schemas):
+    tools = [Tool(name=f"f{n}", parameters=schema, constrained_sampling=PREFER) for n, schema in enumerate(schemas)]
+    return Context(messages=[HI], tools=tools)
+
+
+def record(required=("a",), **properties):
+    return {"type": "object", "properties": properties or {"a": {"type": "string"}}, "required": list(required)}
+
+
+TEMPLATE = {"on": {"$var": "thinking.enabled"}, "tokens": {"$var": "thinking.budget"}, "fixed": 1}
+EFFORT = {"reasoning_effort": "low"}
+
+
+@pytest.mark.parametrize(
+    ("form", "on", "off"),
+    [
+        ("openai", EFFORT, {}),
+        ("openrouter", {"reasoning": {"effort": "low"}}, {"reasoning": {"effort": "none"}}),
+        ("deepseek", {"thinking": {"type": "enabled"}} | EFFORT, {"thinking": {"type": "disabled"}}),
+        (
+            "zai",
+            {"thinking": {"type": "enabled", "clear_thinking": False}} | EFFORT,
+            {"thinking": {"type": "disabled"}},
+        ),
+        ("together", {"reasoning": {"enabled": True}} | EFFORT, {"reasoning": {"enabled": False}}),
+        ("qwen", {"enable_thinking": True} | EFFORT, {"enable_thinking": False}),
+        ("string-thinking", {"thinking": "low"}, {"thinking": "none"}),
+        (
+            "chat-template",
+            {"chat_template_kwargs": {"on": True, "tokens": 2048, "fixed": 1}},
+            {"chat_template_kwargs": {"on": False, "fixed": 1}},
+        ),
+    ],
+)
+def test_each_thinking_format(form, on, off):
+    plain = body(model(CHAT, reasoning=False))
+    target = model(CHAT, compat={"thinkingFormat": form, "chatTemplateKwargs": TEMPLATE})
+    assert (body(target, thinking="low"), body(target)) == (plain | on, plain | off)
+
+
+@pytest.mark.parametrize(
+    ("id", "kind"),
+    [
+        *((id, "enabled") for id in ["claude-3-7-sonnet", "claude-opus-4-20250514", "anthropic/claude-sonnet-4.5"]),
+        *((id, "adaptive") for id in ["claude-opus-4-6", "proxy/Claude-Opus-5-4", "claude-unheard-of-9"]),
+    ],
+)
+def test_a_claude_built_by_hand_thinks_as_its_generation_does(id, kind):
+    request = body(model(MESSAGES, id), thinking="high", temperature=0.5)
+    assert request["thinking"]["type"] == kind and "temperature" not in request
+
+
+@pytest.mark.parametrize(("max_tokens", "budget"), [(32000, 16384), (4096, 3072), (1500, 1024), (1024, None)])
+def test_a_budget_fits_inside_max_tokens(max_tokens, budget):
+    request = body(model(MESSAGES, max_tokens=64000), thinking="high", max_tokens=max_tokens)
+    assert (request["max_tokens"], request["thinking"].get("budget_tokens")) == (max_tokens, budget)
+
+
+def test_max_tokens_is_clamped_to_the_room_left():
+    assert 1000 < body(model(MESSAGES, context_window=8000, max_tokens=8000), "word " * 4000)["max_tokens"] < 3000
+
+
+def test_sampling_params_of_the_level_win():
+    target = model(
+        CHAT, sampling_params={"top_k": 1, "min_p": 0}, sampling_params_by_thinking_level={"low": {"top_k": 2}}
+    )
+    assert body(target, thinking="low").items() >= {"top_k": 2, "min_p": 0}.items()
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        record(required=()),
+        record(a={"type": "object"}),
+        record(a={"type": "array"}),
+        record(a={}),
+        record(a={"oneOf": [{"type": "string"}]}),
+        record(a={"type": "string", "nullable": True}),
+        record() | {"additionalProperties": {"type": "string"}},
+    ],
+)
+def test_a_schema_that_strict_mode_would_change_or_refuse_is_sent_as_it_is(schema):
+    plain, closed = body(model(RESPONSES, compat={"supportsStrictMode": True}), offering(schema, record()))["tools"]
+    assert (plain["strict"], plain["parameters"]) == (False, schema)
+    assert (closed["strict"], closed["parameters"]) == (True, record() | {"additionalProperties": False})
+
+
+@pytest.mark.parametrize(("schema", "allowed"), [(record(), 20), (record(required=()), 16)])
+def test_strict_tools_stay_within_the_requests_allowance(schema, allowed):
+    tools = body(model(MESSAGES, compat={"supportsStrictTools": True}), offering(*[schema] * 25))["tools"]
+    assert sum("strict" in tool for tool in tools) == allowed
+
+
+def test_a_union_at_the_root_becomes_one_object():
+    union = {"anyOf": [record(["a", "b"], a={"const": 1}, b={"type": "string"}), record(a={"const": 2})]}
+    (tool,) = body(model(MESSAGES), offering(union))["tools"]
+    assert tool["input_schema"] == record(a={"anyOf": [{"const": 1}, {"const": 2}]}, b={"type": "string"})
+
+
+def test_references_are_inlined_for_a_family_that_needs_it_unless_they_recur():
+    nested = record(a={"$ref": "#/$defs/A"}) | {"$defs": {"A": {"type": "string"}}}
+    recursive = nested | {"$defs": {"A": {"type": "array", "items": {"$ref": "#/$defs/A"}}}}
+    tools = body(model(CHAT, "qwen9"), offering(nested, recursive))["tools"]
+    assert [tool["function"]["parameters"] for tool in tools] == [record(), recursive]
+
+
+def test_const_becomes_an_enum_but_a_property_of_that_name_stays():
+    (tools,) = body(model("google-vertex"), offering(record([], const={"const": 1})))["tools"]
+    assert tools["functionDeclarations"][0]["parametersJsonSchema"] == record([], const={"enum": [1]})
+
+
+def test_a_reply_schema_keeps_in_words_what_cannot_be_enforced():
+    wanted = record([], a={"type": "integer", "minimum": 1, "default": 2})
+    sent = body(model(MESSAGES), output_schema=wanted)["output_config"]["format"]["schema"]
+    assert sent == record(a={"type": "integer", "description": "(minimum: 1)"}) | {"additionalProperties": False}
+
+
+async def test_a_tool_whose_name_is_refused_is_called_under_its_own_name():
+    context = Context(messages=[HI], tools=[Tool(name="files.read"), Tool(name="files/read")])
+    request = body(model(CHAT), context, tool_choice="files/read")
+    first, second = (tool["function"]["name"] for tool in request["tools"])
+    assert first != second == request["tool_choice"]["function"]["name"] and second.isidentifier()
+    answer = sse({"choices": [{"delta": {"tool_calls": [{"function": {"name": second}}]}}]}, "[DONE]")
+    assert (await read(CHAT, answer, context)).tool_calls[0].name == "files/read"
+
+
+def detail(**fields):
+    return {"reasoning_details": [{"type": "reasoning.text", "index": 0, **fields}]}
+
+
+SIGNED_CALL = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+SIGNED_CALL |= {"extra_content": {"google": {"thought_signature": "S"}}}
+
+
+@pytest.mark.parametrize(
+    ("deltas", "replayed"),
+    [
+        ([{"reasoning": "a"}, {"reasoning": "b"}], {"reasoning": "ab"}),
+        ([{"reasoning": "a", "reasoning_content": "a"}], {"reasoning_content": "a"}),
+        ([detail(text="a"), detail(text="b"), detail(signature="S")], detail(text="ab", signature="S")),
+        ([{"reasoning_text": "a"}, {"reasoning_opaque": "S"}], {"reasoning_text": "a", "reasoning_opaque": "S"}),
+        ([{"tool_calls": [SIGNED_CALL]}], {"tool_calls": [SIGNED_CALL]}),
+    ],
+)
+async def test_chat_reasoning_goes_back_as_it_came_and_only_to_its_model(deltas, replayed):
+    message = await read(CHAT, sse(*({"choices": [{"delta": d}]} for d in [*deltas, {"content": "x"}]), "[DONE]"))
+    assert body(model(CHAT), [HI, message, HI])["messages"][1] == {"role": "assistant", "content": "x"} | replayed
+    assert '"S"' not in json.dumps(body(model(CHAT, "another"), [HI, message, HI]))
+
+
+@pytest.mark.parametrize(
+    ("api", "form", "names"),
+    [
+        (CHAT, "openai", {"session_id", "x-client-request-id", "x-session-affinity"}),
+        (CHAT, "openrouter", {"x-session-id"}),
+        (RESPONSES, "openai-nosession", {"x-client-request-id"}),
+        ("google-generative-ai", "opencode", {"x-opencode-session"}),
+    ],
+)
+def test_the_session_id_is_sent_in_the_hosts_headers_as_plain_text(api, form, names):
+    target = model(api, compat={"sendSessionAffinityHeaders": True, "sessionAffinityFormat": form})
+    assert pi_ai.preview(target, "Hi", session_id="a\r\nb").request.headers == dict.fromkeys(names, "a%0D%0Ab")
+
+
+async def test_a_service_tier_scales_the_cost():
+    target = model(RESPONSES, cost={"input": 2, "output": 0})
+    done = {"type": "response.completed", "response": {"service_tier": "flex", "usage": {"input_tokens": 10**6}}}
+    assert (await read(target, sse(done))).usage.cost.total == 1
+
+
+async def test_a_third_party_can_register_a_protocol(monkeypatch):
+    from pi_ai import wire
+
+    class Echo(wire.JsonDecoder):
+        def event(self, event):
+            self.out.text("reply", event["say"])
+            self.end_marker()
+
+    monkeypatch.setattr(wire, "_protocols", {})
+    assert "no wire protocol" in (await client(b"").complete(model("echo"), "Hi")).error_message
+    pi_ai.register_protocol("echo", wire.Protocol(lambda call: pi_ai.Request(call.url("/echo"), {}), Echo))
+    assert (await read("echo", sse({"say": "Hello"}))).text == "Hello"
