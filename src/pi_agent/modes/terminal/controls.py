@@ -1,0 +1,117 @@
+"""Where a key goes: to a dialog, the editor's menu, an extension, an action of the application, or the editor."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pi_agent.modes.terminal import actions, commands, sending
+from pi_agent.modes.terminal.device.keys import BACKGROUND, Key
+
+if TYPE_CHECKING:
+    from pi_agent.modes.terminal.app import App
+
+_TWICE_WITHIN_S = 0.6
+_AS_COMMAND = {
+    "app.model.select": "model",
+    "app.message.copy": "copy",
+    "app.session.new": "new",
+    "app.session.tree": "tree",
+    "app.session.fork": "fork",
+    "app.session.resume": "resume",
+}
+
+
+class Controls:
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._waiting: deque[Key] = deque()
+        self._pressed_at: dict[str, float] = {}
+        self._paused = False
+
+    def receive(self, keys: list[Key]) -> None:
+        app = self._app
+        if not app.started and not app.dialogs and any(app.look.keymap.matches(key, "app.clear") for key in keys):
+            app.ending.set()  # An extension's start-up may never end.
+        self._waiting += keys
+        self.resume()
+
+    def resume(self) -> None:
+        """Handle the keys that are waiting. One that starts a task lets it begin first, as it may open a dialog."""
+        app = self._app
+        while self._waiting and not self._paused and app.keyboard.held and (app.started or app.dialogs):
+            tasks = len(app.tasks)
+            with app.reporting():
+                self._dispatch(self._waiting.popleft())
+            if len(app.tasks) > tasks or (app.dialogs and app.dialogs[-1].answer.done()):
+                self._paused = True
+                asyncio.get_running_loop().call_soon(self._unpause)
+        app.display.echo()
+
+    def _unpause(self) -> None:
+        self._paused = False
+        self.resume()
+
+    def _dispatch(self, key: Key) -> None:
+        app, keymap = self._app, self._app.look.keymap
+        if key.name == BACKGROUND:
+            app.appearance.background_reported(key.text)
+        elif app.dialogs:
+            app.dialogs[-1].handle(key, keymap)
+        elif app.editor.intercept(key):
+            pass
+        elif key.name in app.appearance.shortcuts:
+            extension, shortcut = app.appearance.shortcuts[key.name]
+            app.spawn(app.runtime.host.call(extension, "shortcut", partial(shortcut.run, app.runtime)))
+        elif action := keymap.find(key, self._actions()):
+            action()
+        else:
+            app.editor.handle(key)
+
+    def _actions(self) -> dict[str, Callable[[], object]]:
+        app = self._app
+        return {
+            "tui.input.submit": lambda: sending.submit(app, "steer"),
+            "app.message.followUp": lambda: sending.submit(app, "followUp"),
+            "app.message.dequeue": lambda: sending.take_back(app),
+            "app.interrupt": self._interrupt,
+            "app.clear": self._clear,
+            **({} if app.editor.field.text else {"app.exit": app.ending.set}),
+            "app.suspend": lambda: actions.suspend(app),
+            "app.editor.external": lambda: app.spawn(actions.edit_outside(app)),
+            "app.clipboard.pasteImage": lambda: app.spawn(actions.paste(app)),
+            "app.model.cycleForward": lambda: app.spawn(actions.cycle_model(app, 1)),
+            "app.model.cycleBackward": lambda: app.spawn(actions.cycle_model(app, -1)),
+            "app.thinking.cycle": lambda: app.spawn(actions.cycle_thinking(app)),
+            "app.thinking.toggle": lambda: actions.toggle_thinking(app),
+            "app.tools.expand": lambda: actions.toggle_output(app),
+            **{action: partial(commands.start, app, name) for action, name in _AS_COMMAND.items()},
+        }
+
+    def _interrupt(self) -> None:
+        app, runtime = self._app, self._app.runtime
+        if runtime.shell.busy:
+            runtime.shell.abort()
+        elif runtime.busy:
+            sending.take_back(app)  # First, or the runtime would go on to answer them.
+            runtime.abort()
+        elif app.stoppable:
+            for task in app.stoppable:
+                task.cancel()
+        elif not app.editor.field.text and self._twice("escape") and runtime.settings.double_escape_action != "none":
+            commands.start(app, runtime.settings.double_escape_action)
+
+    def _clear(self) -> None:
+        self._app.editor.set("")
+        if self._twice("clear"):
+            self._app.ending.set()
+
+    def _twice(self, name: str) -> bool:
+        now = time.monotonic()
+        twice = now - self._pressed_at.pop(name, -math.inf) < _TWICE_WITHIN_S
+        if not twice:
+            self._pressed_at[name] = now
+        return twice

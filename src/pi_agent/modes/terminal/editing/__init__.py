@@ -1,0 +1,1 @@
+"""Text that the user is typing."""

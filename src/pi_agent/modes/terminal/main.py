@@ -1,0 +1,136 @@
+"""From launch to exit. However that comes, the terminal is given back as it was and the session can be resumed."""
+
+import asyncio
+import io
+import shlex
+import signal
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from pi_agent.modes.launch import Launch, stopping_on_signals
+from pi_agent.modes.terminal import reports, sending
+from pi_agent.modes.terminal.app import App
+from pi_agent.modes.terminal.device.screen import UNBROKEN
+from pi_agent.modes.terminal.view.canvas import clean
+from pi_agent.resources import trust
+
+_QUIET_BEFORE_PRELOAD_S = 0.5
+
+
+async def run_terminal(launch: Launch) -> int:
+    app, loop = App(launch), asyncio.get_running_loop()
+    crashes: list[BaseException] = []
+
+    def on_error(_: object, context: dict[str, Any]) -> None:
+        if "handle" in context and "exception" in context:  # In a callback, such as the one that draws.
+            crashes.append(context["exception"])
+            app.ending.set()
+        else:
+            app.note(f"{context['message']}: {context.get('exception', '')}", "error")
+
+    loop.set_exception_handler(on_error)
+    loop.add_signal_handler(signal.SIGWINCH, app.display.resized)
+    prints = _Prints(app)
+    with (
+        stopping_on_signals(app.ending.set, before_exit=app.keyboard.release) as signals,
+        redirect_stdout(prints),
+        redirect_stderr(prints),
+    ):
+        try:
+            app.keyboard.take()
+            await _until_ended(app, launch)
+        finally:
+            app.ending.set()
+            app.keyboard.release()
+            await _close(app)
+    if crashes:
+        raise crashes[0]
+    return 128 + signals[0] if signals else 0
+
+
+async def _until_ended(app: App, launch: Launch) -> None:
+    tasks = [asyncio.create_task(work) for work in (_start(app, launch), app.ending.wait())]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _start(app: App, launch: Launch) -> None:
+    """Returns when an extension has asked to quit."""
+    runtime = app.runtime
+    if trust.decide(runtime.agent_dir, app.cwd, launch.config.trusted) is None and trust.gated_paths(app.cwd):
+        from pi_agent.modes.terminal.dialogs import trust as question
+
+        await question.ask(app)
+    app.transcript.header = partial(reports.header, runtime=runtime, verbose=launch.verbose)
+    prompts = await launch.start(runtime)
+    if launch.pick_session:
+        from pi_agent.modes.terminal.dialogs import resume
+
+        with app.reporting():
+            await resume.run(app, "")
+    if runtime.models.model is None:
+        from pi_agent.modes.terminal.dialogs import welcome
+
+        await welcome.run(app)
+    for prompt in prompts:
+        with app.reporting():
+            await sending.send(app, prompt.text, "followUp", prompt.images)
+    app.controls.resume()
+    app.spawn(_preload())
+    await runtime.shutdown_requested.wait()
+    await runtime.wait()
+
+
+async def _preload() -> None:
+    """Importing the renderers takes several frames. Do it beside the loop, while the user types or the model thinks."""
+    await asyncio.sleep(_QUIET_BEFORE_PRELOAD_S)
+    for module in ("rich_rows", "code"):
+        await asyncio.to_thread(import_module, f"{__package__}.view.{module}")
+
+
+async def _close(app: App) -> None:
+    runtime = app.runtime
+    sending.take_back(app)
+    for dialog in app.dialogs:
+        dialog.close()
+    try:
+        await runtime.stop()
+        for task in app.tasks:
+            task.cancel()
+        await asyncio.gather(*app.tasks, return_exceptions=True)
+        await runtime.close()
+    finally:
+        if unsent := app.editor.text.strip():
+            app.note(f"Not sent:\n{unsent}")
+        if runtime.session.path and runtime.session.path.exists():
+            command = (
+                f"pi --session {shlex.quote(runtime.session.id if _is_found_by_id(app) else str(runtime.session.path))}"
+            )
+            app.show(lambda look: ["", look.canvas.row(("dim", "To resume this session:")), UNBROKEN + clean(command)])
+        app.display.finish()
+
+
+def _is_found_by_id(app: App) -> bool:
+    path = app.runtime.session.path
+    return path is not None and path.is_relative_to(app.runtime.agent_dir / "sessions")
+
+
+class _Prints(io.StringIO):
+    """Stands in for stdout and stderr, so that what an extension prints becomes a note and not a broken screen."""
+
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self._app, self._loop, self._unended = app, asyncio.get_running_loop(), ""
+
+    def write(self, text: str) -> int:
+        lines, _, self._unended = (self._unended + text).rpartition("\n")
+        if lines:
+            self._loop.call_soon_threadsafe(self._app.note, lines)
+        return len(text)

@@ -1,0 +1,22 @@
+"""What decides how the conversation is drawn. When any of it changes, the conversation is drawn again."""
+
+import msgspec
+
+from pi_agent.modes.terminal.device.keymap import Keymap
+from pi_agent.modes.terminal.view.canvas import Canvas
+from pi_agent.modes.terminal.view.figures import plural
+
+
+class Look(msgspec.Struct):
+    canvas: Canvas
+    keymap: Keymap
+    expanded: bool = False
+    hide_thinking: bool = False
+
+    def left_out(self, lines: int, which: str = "more") -> str:
+        """The row that stands for folded lines."""
+        hint = "" if self.expanded else f" ({self.keymap.label('app.tools.expand')})"
+        return self.canvas.row(("dim", f"  … {plural(lines, f'{which} line'.strip())}{hint}"))
+
+    def hidden_thinking(self) -> list[str]:
+        return ["", self.canvas.row(("thinkingText italic", f"Thinking… ({self.keymap.label('app.thinking.toggle')})"))]

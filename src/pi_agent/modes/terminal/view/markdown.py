@@ -1,0 +1,173 @@
+"""Markdown that arrives in pieces. A finished block is rendered once, and what is still open stays small.
+
+Blocks are split off by whole lines and fixed sizes, so the rows are the same however the text was cut up.
+"""
+
+import re
+import textwrap
+
+import msgspec
+
+from pi_agent.modes.terminal.view.canvas import Canvas, Span, clean, word_wrapped
+
+_OPEN_CHARS = 1200
+_OPEN_CODE_LINES = 12
+_OPEN_STRING_LINES = 96
+_TABLE_ROWS = 100
+_SHOWN_OPEN_TABLE_ROWS = 8
+_CODE_INDENT = 2
+
+_FENCE = re.compile(r"( *)((?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)")
+_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]) ")
+_TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[-| :]*$")
+_MARKUP = re.compile(r"[*`\[|\\]|~~|(?<!\w)_|&#?\w+;|^(?:[ #>+=-]|\d+[.)] )", re.M)
+
+
+class _Fence(msgspec.Struct, frozen=True):
+    indent: int
+    marker: str
+    language: str
+
+    def is_closed_by(self, line: str) -> bool:
+        bare = line.strip()
+        shallow = len(line) - len(line.lstrip()) < self.indent + 4
+        return shallow and bare.startswith(self.marker) and not bare.strip(self.marker[0])
+
+
+class MarkdownStream:
+    def __init__(self, canvas: Canvas, style: str = "") -> None:
+        self._canvas, self._style = canvas, style
+        self._done: list[str] = []
+        self._lines: list[str] = []
+        """The whole lines of the open block."""
+        self._partial = ""
+        self._fence: _Fence | None = None
+        self._in_list = False
+        self._gap = True
+        """Whether an empty row goes before the next block."""
+
+    def feed(self, text: str) -> list[str]:
+        """The rows that this text finishes."""
+        for piece in re.findall(rf"\n|[^\n]{{1,{_OPEN_CHARS}}}", text):
+            if piece == "\n":
+                line, self._partial = clean(self._partial), ""
+                self._add_line(line)
+            else:
+                self._partial += piece
+                while len(self._partial) > _OPEN_CHARS and not self._is_table():
+                    self._split_long_line()
+        done, self._done = self._done, []
+        return done
+
+    def finish(self) -> list[str]:
+        rows = self.feed("\n" if self._partial else "")
+        self._close_block()
+        return rows + self.feed("")
+
+    def open_rows(self) -> list[str]:
+        """The rest, as it stands."""
+        partial = clean(self._partial[:_OPEN_CHARS])
+        if self._is_table():  # By whole rows, or the columns would jump at every delta.
+            lines = self._lines[:2] + self._lines[2:][-_SHOWN_OPEN_TABLE_ROWS:]
+        elif not partial.strip("`~ ") or (not self._fence and _FENCE.match(partial)):
+            lines = self._lines
+        else:
+            lines = [*self._lines, partial]
+        return [""] * self._gap + self._render(lines) if lines else []
+
+    def _add_line(self, line: str) -> None:
+        if self._fence:
+            self._add_code(self._fence, line)
+        elif not line.strip():
+            self._close_block()
+            self._gap = True
+        elif opening := _FENCE.match(line):
+            self._close_block()
+            self._fence, self._gap = _Fence(opening.start(3), opening[3], opening[4]), True
+            if opening[2]:
+                self._emit([self._canvas.row(("mdListBullet", f" {opening[1]}{opening[2]}"))])
+        else:
+            self._add_prose(line)
+
+    def _add_prose(self, line: str) -> None:
+        if self._is_table():
+            if len(self._lines) >= _TABLE_ROWS + 2:
+                header = self._lines[:2]
+                self._close_block()
+                self._lines = header
+        elif _ITEM.match(line) or (sum(map(len, self._lines)) > _OPEN_CHARS and not _TABLE_RULE.match(line)):
+            self._close_block()
+        elif self._lines[1:] and "|" in self._lines[-1] and _TABLE_RULE.match(line):  # A table, right under some text.
+            header = [self._lines.pop()]
+            self._close_block()
+            self._lines = header
+        if not self._lines and not line.startswith(" "):
+            self._in_list = bool(_ITEM.match(line))
+        self._lines.append(line)
+
+    def _add_code(self, fence: _Fence, line: str) -> None:
+        if fence.is_closed_by(line):
+            self._close_block()
+            self._fence, self._gap = None, True
+            return
+        self._lines.append(line)
+        if len(self._lines) % _OPEN_CODE_LINES == 0:
+            spans, separable = self._highlight(fence, self._lines)
+            if len(self._lines) >= _OPEN_STRING_LINES:
+                separable = len(self._lines)
+            self._emit(self._code_rows(fence, spans[:separable]))
+            del self._lines[:separable]
+
+    def _split_long_line(self) -> None:
+        """Finish the start of a line that goes on and on: at the end of a row, and outside any emphasis."""
+        start = self._partial[:_OPEN_CHARS]
+        cut = len(start)
+        if not self._fence:
+            for piece in reversed(list(word_wrapped(start, self._canvas.width))[1:]):
+                cut -= len(piece)
+                if not start.count("`", 0, cut) % 2 and not start.count("**", 0, cut) % 2:
+                    break
+        self._partial = self._partial[cut:]
+        self._add_line(clean(start[:cut]))
+        self._close_block()
+
+    def _is_table(self) -> bool:
+        return not self._fence and len(self._lines) > 1 and bool(_TABLE_RULE.match(self._lines[1]))
+
+    def _close_block(self) -> None:
+        if self._lines:
+            self._emit(self._render(self._lines))
+            self._lines = []
+
+    def _emit(self, rows: list[str]) -> None:
+        if rows:
+            self._done += [""] * self._gap + rows
+            self._gap = False
+
+    def _render(self, lines: list[str]) -> list[str]:
+        if self._fence:
+            return self._code_rows(self._fence, self._highlight(self._fence, lines)[0])
+        text = "\n".join(lines)
+        if not _MARKUP.search(text):
+            return self._canvas.wrap(self._style, text)
+        from pi_agent.modes.terminal.view.rich_rows import markdown_rows
+
+        # Cut off from its list item, an indented block would be read as code.
+        indent = min(len(text) - len(text.lstrip()), self._canvas.width // 2) if self._in_list else 0
+        rows = markdown_rows(self._canvas.inset(indent), textwrap.dedent(text) if indent else text, self._style)
+        return [" " * indent + row for row in rows]
+
+    def _highlight(self, fence: _Fence, lines: list[str]) -> tuple[list[list[Span]], int]:
+        from pi_agent.modes.terminal.view.code import highlight
+
+        return highlight("\n".join(line.removeprefix(" " * fence.indent) for line in lines), fence.language)
+
+    def _code_rows(self, fence: _Fence, lines: list[list[Span]]) -> list[str]:
+        indent = min(fence.indent + _CODE_INDENT, self._canvas.width // 2)
+        return [row for spans in lines for row in self._canvas.fold(spans, indent)]
+
+
+def render_markdown(canvas: Canvas, text: str, style: str = "") -> list[str]:
+    """A whole text. Like a streamed one, it opens with an empty row."""
+    stream = MarkdownStream(canvas, style)
+    return stream.feed(text) + stream.finish()
