@@ -17,8 +17,9 @@ from tests.conformance.samples import PNG, READ
 SURROGATE = "\ud83d"
 SVG = pi_ai.ImageContent(data=base64.b64encode(b"<svg/>").decode(), mime_type="image/svg+xml")
 
-# A reply is spelled with a letter a block: Text, Call, signed thinKing, Redacted or summary-less thinking.
+# A reply is spelled with a letter a block: Text, Call, signed thinKing, Redacted thinking, Signed but empty thinking.
 SHAPES = ["T", "C", "KT", "KC", "TC", "CC", "KTCC", "KCCC", "RT", "RC", "KRC", "KTKC", "KCKC", "CT", "K", "TK", ""]
+SHAPES += ["ST", "SC", "TKC"]
 IDS = {
     "as issued": None,
     "counted in the turn": lambda turn, n: f"call_{n}",
@@ -36,7 +37,17 @@ PROMPTS = ["text", "image", "image alone", "svg", "surrogate", "blank block", "e
 RESULTS = ["text", "image", "error", "error image", "missing", "silent", "empty error", "blank", "svg", "surrogate"]
 RESULTS += ["image alone", "twice", "late"]
 ENDINGS = ["complete", "aborted", "error", "length"]
-DAMAGE = ["none", "unsigned", "surrogates", "empty key", "blank blocks", "blank text", "results reversed"]
+DAMAGE = [
+    "none",
+    "unsigned",
+    "surrogates",
+    "empty key",
+    "blank blocks",
+    "blank text",
+    "results reversed",
+    "half a call",
+]
+ASIDES = ["orphan result", "orphan with a used id", "new section", "blank section", "new tool", "odd tool", "tool gone"]
 
 
 class Prompt(NamedTuple):
@@ -71,7 +82,7 @@ answers = st.builds(
     st.tuples(*[mostly_first(RESULTS)] * 3),
     *map(mostly_first, (ENDINGS, IDS, NAMES, DAMAGE)),
 )
-asides = st.builds(Aside, st.sampled_from(["orphan result", "orphan with a used id", "new section", "new tool"]))
+asides = st.builds(Aside, st.sampled_from(ASIDES))
 moves = st.sampled_from([prompts, prompts, answers, answers, answers, answers, asides]).flatmap(lambda move: move)
 plans = st.lists(moves, min_size=1, max_size=8)
 
@@ -84,6 +95,7 @@ def script(shape, turn):
     steps = {
         "T": lambda n: say(f"<say {turn}.{n}>"),
         "K": lambda n: think(f"<thought {turn}.{n}>"),
+        "S": lambda n: think(),
         "R": lambda n: think(redacted=True),
         "C": lambda n: call("read", {"path": f"<call {turn}.{n}>"}),
     }
@@ -148,14 +160,22 @@ class History:
     def _aside(self, aside, turn):
         match aside.kind:
             case "new section":
-                self.messages.append(pi_ai.SystemMessage(sections={f"s{turn}": f"<section {turn}>"}, timestamp=0))
+                self._add_system(sections={f"s{turn}": f"<section {turn}>{SURROGATE}"})
                 self.anywhere.append(f"<section {turn}>")
+            case "blank section":
+                self._add_system(content=" ", sections={"blank": "\n"})
             case "new tool":
-                tool = READ.model_copy(update={"name": f"tool{turn}"})
-                self.messages.append(pi_ai.SystemMessage(tools_added=[tool], timestamp=0))
+                self._add_system(tools_added=[READ.model_copy(update={"name": f"tool{turn}"})])
+            case "odd tool":
+                self._add_system(tools_added=[pi_ai.Tool(name=NAMES[turn + 1], description=SURROGATE)])
+            case "tool gone":
+                self._add_system(tools_removed=[{"name": "read"}])
             case _:
                 call_id = "call_0" if "used id" in aside.kind else f"gone_{turn}"
                 self._add_result(pi_ai.ToolCall(id=call_id, name="read", arguments={}), [text("orphan")])
+
+    def _add_system(self, **fields):
+        self.messages.append(pi_ai.SystemMessage(timestamp=0, **fields))
 
     def _add_result(self, call, content, *, is_error=False):
         fields = {"tool_call_id": call.id, "tool_name": call.name, "is_error": is_error, "timestamp": 0}
@@ -241,6 +261,8 @@ def block_damage(block, damage):
             return {"arguments": block.arguments | {SURROGATE: [SURROGATE]}}
         case "empty key", "toolCall":
             return {"arguments": block.arguments | {"": 1, "deep": [{"": 2}]}}
+        case "half a call", "toolCall":
+            return {"arguments_error": "The arguments were cut off."}
         case "blank text", "text":
             return {"text": " "}
     return {}

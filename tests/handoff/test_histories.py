@@ -98,7 +98,7 @@ def test_any_history_can_be_handed_to(api, world):
         assert world.provider.objections(request) == []
         assert context.to_json() == before
         check_nothing_is_lost(history, request, target)
-        check_calls_keep_their_results(history, request, tools)
+        check_calls_keep_their_results(history, request)
         check_thinking(history, request, target, options)
         check_idempotence(world, target, context, request, options)
         check_prefix_stability(world, target, context, request, options)
@@ -134,8 +134,8 @@ def check_nothing_is_lost(history, request, target):
         assert images == []
 
 
-def check_calls_keep_their_results(history, request, tools):
-    if request.api == "bedrock-converse-stream" and not tools and not request.calls:
+def check_calls_keep_their_results(history, request):
+    if request.api == "bedrock-converse-stream" and not request.tools:
         return  # With no tools on offer, Bedrock may be sent calls as text.
     for call_mark, result_mark in history.pairs:
         (position,) = [n for n, call in enumerate(request.calls) if call.arguments.get("path") == call_mark]
@@ -164,7 +164,7 @@ def check_idempotence(world, target, context, request, options):
 
 
 def check_prefix_stability(world, target, context, request, options):
-    """The request made at any earlier point is how this one begins, unless the prompt has changed since.
+    """The request made at any earlier point is how this one begins, unless a change was folded into the prompt.
 
     A history that ends with no input may get a stand-in for it. That has to stay only if a reply to it did.
     """
@@ -172,11 +172,13 @@ def check_prefix_stability(world, target, context, request, options):
     for end, (last, following) in enumerate(pairwise(messages), start=1):
         is_prompt = last.role == "user" and bool(last.text.strip())
         asked |= is_prompt or says_something(last)
-        prompt_changes = any(message.role == "system" for message in messages[end:])
-        if asked and (is_prompt or says_something(following)) and not prompt_changes:
-            shorter = context.model_copy(update={"messages": messages[:end]})
-            earlier = history_text(world.receive(target, shorter, options)).rstrip('"]}')
-            assert history_text(request)[: len(earlier)] == earlier
+        if not (asked and (is_prompt or says_something(following))):
+            continue
+        earlier = world.receive(target, context.model_copy(update={"messages": messages[:end]}), options)
+        changed = any(message.role == "system" for message in messages[end:])
+        if not changed or (earlier.turns[0], earlier.tools) == (request.turns[0], request.tools):
+            beginning = history_text(earlier).rstrip('"]}')
+            assert history_text(request)[: len(beginning)] == beginning
 
 
 def says_something(message):

@@ -1,6 +1,9 @@
 """The scripted provider as a plain HTTP client and the vendors' own SDKs see it, with none of our client code."""
 
 import json
+import os
+import shlex
+import subprocess
 import threading
 
 import httpx
@@ -112,3 +115,14 @@ def test_botocore_reads_the_binary_frames(provider):
     events = {frame.headers[":event-type"]: json.loads(frame.payload) for frame in frames}
     assert list(events) == ["messageStart", "contentBlockDelta", "contentBlockStop", "messageStop", "metadata"]
     assert events["contentBlockDelta"]["delta"] == {"text": "Hello"}
+
+
+@pytest.mark.skipif(not os.environ.get("PI_ORIGINAL"), reason="PI_ORIGINAL does not name the TypeScript pi")
+@pytest.mark.parametrize("api", ["pi-messages", "google-generative-ai", "mistral-conversations"])
+def test_the_typescript_pi_finishes_a_tool_loop(provider, agent_dir, tmp_path, api):
+    (tmp_path / "a").write_text("Buy milk.")
+    provider.will(REPLY).will("Done.").write_models_json(agent_dir, [provider.model(api)])
+    command = [*shlex.split(os.environ["PI_ORIGINAL"]), "--model", provider.model(api).ref, "-p", "Read a."]
+    output = subprocess.check_output(command, cwd=tmp_path, stdin=subprocess.DEVNULL, text=True)
+    assert (output.strip(), provider.refusals) == ("Done.", [])
+    assert [result.text for result in provider.requests[1].results] == ["Buy milk."]

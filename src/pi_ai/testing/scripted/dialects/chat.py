@@ -16,6 +16,7 @@ FINISH_REASONS = {"stop": "stop", "length": "length", "toolUse": "tool_calls"}
 DONE = b"data: [DONE]\n\n"
 _OPENAI = r"(^|openai/)(gpt-\d|o\d)"
 _FROM_GPT_5 = r"gpt-[5-9]"
+_SHORT_IDS = rf"^(?!.*({_FROM_GPT_5}|gemini))"  # Some hosts put Gemini's signature in the id, and want it back.
 _THINK_UNASKED = r"deepseek-(reasoner|v[4-9].*)|kimi-(k2-thinking.*|k2\.[5-9]|k[3-9].*)"
 
 
@@ -101,9 +102,7 @@ RULES = [
     Rule("Duplicate value for 'tool_call_id'", rules.id_twice_in_a_turn(tool_runs)),
     soft("Duplicate value for 'tool_call_id' across messages", rules.id_twice),
     soft("Invalid 'tool_calls.id': empty string", rules.id_unlike(r"(?s).+")),
-    Rule(
-        "Invalid 'id': string too long, maximum 40", rules.id_unlike(r"(?s).{0,40}"), rf"^(?!.*{_FROM_GPT_5})", _OPENAI
-    ),
+    Rule("Invalid 'id': string too long, maximum 40", rules.id_unlike(r"(?s).{0,40}"), _SHORT_IDS, _OPENAI),
     Rule("Invalid 'id': string too long, maximum 64", rules.id_unlike(r"(?s).{0,64}"), _FROM_GPT_5),
     Rule("Invalid 'name': string does not match pattern", rules.name_unlike(r"[a-zA-Z0-9_-]+"), hard_for=_OPENAI),
     Rule("Invalid assistant message: content or tool_calls must be set", rules.empty_assistant_message),
