@@ -1,0 +1,1 @@
+"""This project timed beside its peers. docs/performance.md has the method and the results."""

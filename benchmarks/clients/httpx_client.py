@@ -1,0 +1,4 @@
+import bare
+import harness
+
+harness.run(bare.connect)
