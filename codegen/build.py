@@ -1,12 +1,13 @@
 """Everything that is generated, as bytes by path. It reads only `catalog/`, so the same input gives the same bytes."""
 
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
 from codegen import pins, render, schemas
 from codegen.providers import Plan, plan_providers, with_shared_variables
-from codegen.shapes import Flag
+from codegen.shapes import Flag, Protocol
 from codegen.sheets import Sheet, read_families, read_flags
 from pi_ai.catalog import store
 from pi_ai.catalog.merge import listings, merge_provider
@@ -30,7 +31,7 @@ class Build(msgspec.Struct, frozen=True):
 
 def build(root: Path, sources: list[Source]) -> Build:
     flags = read_flags(root)
-    rules = Families(_protocol_defaults(flags), read_families(root, flags))
+    rules = Families(_protocol_defaults(flags), read_families(root, flags), _foreign_flags(flags))
     upstream = next((source.providers for source in sources if source.name == "models.dev"), {})
     reports: list[str] = []
     providers, files = [], {}
@@ -78,6 +79,13 @@ def _protocol_defaults(flags: dict[str, Flag]) -> list[Rule]:
         Rule(api=(protocol,), values={"compat": values}, origin="catalog/compat.yaml", why="The protocol's default.")
         for protocol, values in sorted(by_protocol.items())
     ]
+
+
+def _foreign_flags(flags: dict[str, Flag]) -> dict[str, list[str]]:
+    return {
+        protocol: [name for name, flag in flags.items() if flag.protocols != "all" and protocol not in flag.protocols]
+        for protocol in get_args(Protocol)
+    }
 
 
 def _conflicts(rules: tuple[Rule, ...]) -> list[str]:

@@ -1,7 +1,7 @@
 """What a refresh changes, as Markdown for a maintainer to review. Changes of address come first, as they move keys."""
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from codegen import pins
@@ -77,6 +77,10 @@ def _sharp(changes: dict[str, tuple[object, object]]) -> dict[str, tuple[object,
     }
 
 
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def _worded(changes: dict[str, tuple[object, object]]) -> str:
     return ", ".join(f"{name} {_value(old)} → {_value(new)}" for name, (old, new) in changes.items())
 
@@ -91,7 +95,7 @@ def _address_changes(old: Build, new: Build) -> Iterator[str]:
     before, after = ({provider.id: provider for provider in each.index.providers} for each in (old, new))
     for provider_id, provider in sorted(after.items()):
         if provider_id not in before:
-            reach = f"`{'`, `'.join(dict.fromkeys(provider.endpoints.values()))}` with `{'`, `'.join(provider.key_variables)}`"
+            reach = f"{_quoted(dict.fromkeys(provider.endpoints.values()))} with {_quoted(provider.key_variables)}"
             yield f"New provider `{provider_id}`: {reach}. Models: {len(new.files[provider_id].models)}"
             continue
         for name in _ADDRESS:
@@ -102,7 +106,7 @@ def _address_changes(old: Build, new: Build) -> Iterator[str]:
 
 def _listed(label: str, provider_id: str, keys: set[tuple[str, str]]) -> list[str]:
     ids = sorted(model_id for owner, model_id in keys if owner == provider_id)
-    return [f"{label}: `{'`, `'.join(ids)}`"] if ids else []
+    return [f"{label}: {_quoted(ids)}"] if ids else []
 
 
 def _changed(provider_id: str, changes: dict[tuple[str, str], dict[str, tuple[object, object]]]) -> list[str]:
@@ -115,6 +119,6 @@ def _changed(provider_id: str, changes: dict[tuple[str, str], dict[str, tuple[ob
             ids_by_wording.setdefault(_worded(main), []).append(model_id)
             for name in {name.partition(".")[0] for name in changed.keys() - main.keys()}:
                 lesser[name] = lesser.get(name, 0) + 1
-    lines = [f"`{'`, `'.join(ids)}`: {wording}" for wording, ids in ids_by_wording.items() if wording]
+    lines = [f"{_quoted(ids)}: {wording}" for wording, ids in ids_by_wording.items() if wording]
     counts = ", ".join(f"{name} of {count}" for name, count in sorted(lesser.items()))
     return lines + ([f"Also changed: {counts}"] if counts else [])

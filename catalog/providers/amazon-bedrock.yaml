@@ -8,7 +8,7 @@ defaultModel: global.anthropic.claude-sonnet-5
 overrides:
   - match: {model: "*deepseek.r1*"}
     drop: true
-    why: It is listed as calling tools, but Pi 1.11 leaves it out, as Converse does not stream tool calls for every model.
+    why: It is listed as calling tools, but Pi 1.11 does not offer it on the streaming protocol.
   - match: {model: "*anthropic.claude-*", exclude: ["*claude-3*", "*-4-1-*", "*-4-2025*", "*claude-opus-5", "*claude-sonnet-5"]}
     set: {compat.supportsStrictMode: true}
     why: Bedrock can enforce a tool's schema for Claude from 4.5 on, though not in every region for Opus 5 and Sonnet 5.

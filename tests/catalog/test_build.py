@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 from decimal import Decimal
 
@@ -260,3 +261,13 @@ def test_the_refresh_from_may_to_july_fits_a_review():
 
 def test_the_record_classes_are_what_the_schemas_generate():
     assert main(["records", "--check"]) == 0
+
+
+def test_the_manuals_examples_work(checkout, agent_dir, capsys):
+    blocks = dict(re.findall(r"```(python|json|yaml)\n(.*?)```", (REPOSITORY / "docs/catalog.md").read_text(), re.S))
+    exec(blocks["python"], {})
+    assert "google/" in capsys.readouterr().out
+    (agent_dir / "models.json").write_text(blocks["json"])
+    checkout.write("acme", blocks["yaml"])
+    for catalog in (pi_ai.Catalog(agent_dir), checkout.built()):
+        assert (catalog.get_model("acme/falcon-2").cost.output, catalog.notices) == (4, [])

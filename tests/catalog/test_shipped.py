@@ -123,6 +123,8 @@ def hand_built(**fields):
         ({"base_url": "https://mine.openai.azure.com/openai/v1"}, "supports_long_cache_retention", False),
         ({"base_url": "http://localhost:11434/v1"}, "max_tokens_field", "max_tokens"),
         ({"id": "Org/DeepSeek-V9"}, "requires_reasoning_content_on_assistant_messages", True),
+        ({"compat": {"supportsAdditionalTools": True}}, "supports_additional_tools", False),
+        ({"api": "my-own", "compat": {"supportsAdditionalTools": True}}, "supports_additional_tools", True),
         ({"provider": "deepseek", "compat": {"thinkingFormat": "qwen"}}, "thinking_format", "qwen"),
     ],
 )

@@ -35,7 +35,8 @@ def explain(catalog: Catalog, model: Model) -> list[Explanation]:
     def reason(name: str) -> Reason:
         return next((why for layer, why in reversed(claims) if name in layer), _DEFAULT)
 
-    names = sorted(values.keys() - {"id", "provider", "type"}, key=lambda name: (name.startswith("compat."), name))
+    hidden = {"id", "provider", *(f"compat.{name}" for name in catalog.store.rules.foreign_flags.get(model.api, ()))}
+    names = sorted(values.keys() - hidden, key=lambda name: (name.startswith("compat."), name))
     return [Explanation(name, "***" if name.startswith("headers.") else values[name], *reason(name)) for name in names]
 
 

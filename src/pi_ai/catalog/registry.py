@@ -179,6 +179,8 @@ class Catalog:
             flags: JsonObject = {}
             for layer in (*(rule.values.get("compat") for rule in rules), provider and provider.compat, model.compat):
                 flags = merged(flags, layer or {})
+            for name in self.store.rules.foreign_flags.get(model.api, ()):  # A provider's flags span its protocols.
+                flags.pop(name, None)
             # Flags from a file were reported with the file's name when it was read.
             notices = [] if self.configs(model.provider) else self._notices
             compat = checked(flags, Compat, f"{model.ref}: compat", notices)

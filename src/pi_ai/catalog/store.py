@@ -70,6 +70,8 @@ class Index(msgspec.Struct, frozen=True):
 class Families(msgspec.Struct, frozen=True):
     protocol_defaults: list[Rule]
     families: list[Rule]
+    foreign_flags: dict[str, list[str]]
+    """For each built-in protocol, the flags that belong to others."""
 
 
 class Refreshed(msgspec.Struct, frozen=True):
