@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from hypothesis import given, strategies as st
 
 import pi_ai
 from pi_ai import Context, Tool, UserMessage
@@ -108,6 +109,21 @@ def test_a_schema_that_strict_mode_would_change_or_refuse_is_sent_as_it_is(schem
 def test_strict_tools_stay_within_the_requests_allowance(schema, allowed):
     tools = body(model(MESSAGES, compat={"supportsStrictTools": True}), offering(*[schema] * 25))["tools"]
     assert sum("strict" in tool for tool in tools) == allowed
+
+
+KEYWORDS = ["type", "properties", "required", "items", "anyOf", "allOf", "$ref", "$defs", "const", "a", "minimum"]
+odd_schemas = st.recursive(
+    st.sampled_from([None, True, 1, "a", "object", "array", "#/$defs/a"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYWORDS), inner, max_size=4),
+)
+
+
+@given(st.dictionaries(st.sampled_from(KEYWORDS), odd_schemas), st.sampled_from([CHAT, MESSAGES, "google-vertex"]))
+def test_no_schema_stops_a_request_from_being_built_or_is_changed_by_it(schema, api):
+    before = json.dumps(schema)
+    target = model(api, "qwen", compat={"supportsStrictMode": True, "supportsStrictTools": True})
+    assert body(target, offering(schema), output_schema=schema)["tools"]
+    assert json.dumps(schema) == before
 
 
 def test_a_union_at_the_root_becomes_one_object():

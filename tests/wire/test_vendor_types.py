@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 import pytest
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 import pi_ai
 from pi_ai import jsonio
@@ -62,8 +62,20 @@ def typed(params):
     return lambda body: holds(forced(adapter.validate_python(body)), body)
 
 
+def has_extras(value):
+    if isinstance(value, BaseModel):
+        return (
+            bool(value.model_extra) or type(value).__name__.startswith("Unknown") or has_extras([*vars(value).values()])
+        )
+    return isinstance(value, list) and any(map(has_extras, value))
+
+
 def modelled(cls):
-    return lambda body: holds(cls.model_validate(body).model_dump(mode="json", by_alias=True), body)
+    def check(body):
+        parsed = cls.model_validate(body)
+        return not has_extras(parsed) and holds(parsed.model_dump(mode="json", by_alias=True), body)
+
+    return check
 
 
 def chat():
@@ -81,7 +93,9 @@ def responses():
 def messages():
     from anthropic.types.beta.message_create_params import MessageCreateParamsStreaming
 
-    return typed(MessageCreateParamsStreaming)
+    # The SDK has dropped `temperature`, which the newest models refuse. Older ones still take it.
+    check = typed(MessageCreateParamsStreaming)
+    return lambda body: check({name: value for name, value in body.items() if name != "temperature"})
 
 
 def conversations():

@@ -1,4 +1,4 @@
-"""`pi-messages`: the transcript and the events in Pi's own shapes. The server calls the provider and does the pricing."""
+"""`pi-messages`: the transcript and the events in Pi's own shapes. The server calls the provider and sets prices."""
 
 from typing import Any, ClassVar
 

@@ -119,7 +119,7 @@ class JsonDecoder(Decoder):
             self.out.failure = self.out.failure or stop_failure(self.call, word, string(detail))
 
     def end_marker(self) -> None:
-        """The protocol's last event came. Some hosts give no reason before it, and their reply is whole all the same."""
+        """The protocol's last event came. Some hosts give no reason first, and their reply is whole all the same."""
         self.out.finished = True
         if self.out.stop_reason == "pending" and self.out.blocks:
             self.out.stop("stop")

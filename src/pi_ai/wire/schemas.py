@@ -14,7 +14,8 @@ from pi_ai.messages import Tool
 from pi_ai.wire.call import Call
 from pi_ai.wire.fields import mapping, mappings
 
-_HOLDS_NAMED = ("properties", "patternProperties", "$defs", "definitions")
+_DEFINITIONS = ("$defs", "definitions")
+_HOLDS_NAMED = ("properties", "patternProperties", *_DEFINITIONS)
 _HOLDS_SOME = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not", "if", "then", "else")
 _COMBINATORS = ("allOf", "anyOf", "oneOf")
 _STRUCTURE = frozenset(
@@ -72,11 +73,15 @@ def _map_children(node: JsonObject, change: Callable[[JsonObject], JsonObject]) 
     return mapped
 
 
+def _required(node: JsonObject) -> list[str]:
+    """Old drafts have `required: true` on a property."""
+    names = node.get("required")
+    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+
+
 def inline_references(schema: JsonObject) -> JsonObject:
     """The schema without `$ref`, or as it is if it refers to itself or to another document."""
-    definitions = {
-        f"#/{key}/{name}": body for key in _HOLDS_NAMED[2:] for name, body in mapping(schema.get(key)).items()
-    }
+    definitions = {f"#/{key}/{name}": body for key in _DEFINITIONS for name, body in mapping(schema.get(key)).items()}
     inlined = 0
 
     def inline(node: JsonObject, inside: tuple[str, ...]) -> JsonObject:
@@ -92,7 +97,7 @@ def inline_references(schema: JsonObject) -> JsonObject:
     if not definitions:
         return schema
     try:
-        return inline({key: value for key, value in schema.items() if key not in _HOLDS_NAMED[2:]}, ())
+        return inline({key: value for key, value in schema.items() if key not in _DEFINITIONS}, ())
     except KeyError:
         return schema
 
@@ -108,17 +113,17 @@ def without_const(node: JsonObject) -> JsonObject:
 def _plain_object(schema: JsonObject) -> JsonObject:
     """An object with properties at the root. Providers refuse a union there, so its branches' properties are merged."""
     if not any(key in schema for key in (*_COMBINATORS, "$ref")):
-        return schema if "properties" in schema and "type" in schema else {"properties": {}, **schema, "type": "object"}
+        return schema | {"type": "object", "properties": mapping(schema.get("properties"))}
     schema = inline_references(schema)
     forms: dict[str, list[Any]] = {name: [form] for name, form in mapping(schema.get("properties")).items()}
-    required = list(schema.get("required") or ())
+    required = _required(schema)
     for key in _COMBINATORS:
         branches = [_plain_object(branch) for branch in mappings(schema.get(key))]
         for branch in branches:
             for name, form in mapping(branch["properties"]).items():
                 if form not in forms.setdefault(name, []):
                     forms[name].append(form)
-        demands = [branch.get("required") or () for branch in branches]
+        demands = [_required(branch) for branch in branches]
         required += [name for names in demands for name in names if key == "allOf" or all(name in d for d in demands)]
     properties = {name: options[0] if len(options) == 1 else {"anyOf": options} for name, options in forms.items()}
     rest = {key: value for key, value in schema.items() if key not in _COMBINATORS}
@@ -161,8 +166,8 @@ class _Closer:
         return self._close_object(node) if "object" in kinds else node
 
     def _close_object(self, node: JsonObject) -> JsonObject:
-        properties, required = node.get("properties"), node.get("required") or []
-        if properties is None or node.get("additionalProperties", False) is not False:
+        properties, required = node.get("properties"), _required(node)
+        if not isinstance(properties, dict) or node.get("additionalProperties", not properties) is not False:
             raise _NotStrictError  # A map with free keys.
         if set(required) - properties.keys() or not all(isinstance(form, dict) for form in properties.values()):
             raise _NotStrictError
