@@ -87,7 +87,5 @@ def benchmarks(session: nox.Session) -> None:
 @nox.session(venv_backend="none")
 def constraints(session: nox.Session) -> None:
     """Move constraints.txt to the newest versions that pyproject.toml allows."""
-    session.run(
-        *("uv", "pip", "compile", "pyproject.toml", "--all-extras", "--group", "dev", "--universal", "--upgrade"),
-        *("--python-version", "3.11", "--no-header", "--no-annotate", "--quiet", "-o", "constraints.txt"),
-    )
+    plain = ("--no-hashes", "--no-header", "--no-annotate", "--no-emit-project", "--quiet")
+    session.run("uv", "export", "--upgrade", "--all-extras", *plain, "-o", "constraints.txt")

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from typing import NamedTuple, TypeVar
 
 import httpx
+import msgspec
 
 from pi_ai import __version__, jsonio, transport, wire
 from pi_ai.abort import Abort, Aborted
@@ -101,6 +102,7 @@ class Driver:
         built = wire.get_protocol(call.model.api).build_request(call)
         built.headers |= self._options.get("headers", {})
         if on_request := self._options.get("on_request"):
+            built.body = msgspec.to_builtins(built.body)  # A copy: parts of it belong to the caller's history.
             built = await settled(on_request(built)) or built
         try:
             headers = httpx.Headers(_HEADERS, encoding="utf-8")
