@@ -1,0 +1,125 @@
+// What a script sees. The value of this file is the function that takes the parent's messages: first the script, then
+// an answer to each request. `settle` is called whenever the engine has nothing left to do.
+let settle;
+(() => {
+  const MAX_OPEN_REQUESTS = 64;
+  const MAX_VALUE_CHARS = 1 << 18;
+  const MAX_STORE_CHARS = 1 << 20;
+
+  const sendLine = globalThis.send;
+  delete globalThis.send;
+  const { parse, stringify } = JSON;
+  const send = (message) => sendLine(stringify(message));
+
+  // Requests beyond the limit wait here, where the memory limit covers them, and not in the parent.
+  const requests = new Map();
+  let made = 0, sent = 0, answered = 0;
+  const flush = () => {
+    while (sent < made && sent - answered < MAX_OPEN_REQUESTS) sendLine(requests.get(sent++).line);
+  };
+  const request = (type, name, input) => {
+    const error = new Error(); // Made now, so that its stack has the script's line.
+    return new Promise((resolve, reject) => {
+      requests.set(made, { line: stringify({ type, id: made, name, input }), resolve, reject, error });
+      made++;
+      flush();
+    });
+  };
+  const answer = ({ id, value, failure }) => {
+    const { resolve, reject, error } = requests.get(id);
+    requests.delete(id);
+    answered++;
+    flush();
+    if (failure === undefined) resolve(value ?? undefined);
+    else reject(Object.assign(error, { message: failure }));
+  };
+
+  const plain = (_, value) => {
+    if (value instanceof Error || typeof value === "bigint") return String(value);
+    if (value instanceof Promise) return "[a Promise: await it]";
+    return value instanceof Map || value instanceof Set ? [...value] : value;
+  };
+  const show = (value) =>
+    typeof value === "string" || value instanceof Error ? String(value) : (stringify(value, plain) ?? String(value));
+
+  // `tools.a.b(x)` asks for "a.b". The parent matches names, as a tool may still be on its way.
+  const NOT_NAMES = ["then", "toJSON"];
+  const tool = (name) =>
+    new Proxy((input = {}) => request("call", name, input), {
+      get: (call, key) =>
+        typeof key !== "string" || NOT_NAMES.includes(key) || key in Function.prototype ? call[key] : tool(`${name}.${key}`),
+    });
+  const toolbox = (names) =>
+    new Proxy(Object.fromEntries(names.map((name) => [name, tool(name)])), {
+      get: (known, key) => known[key] ?? (typeof key !== "string" || NOT_NAMES.includes(key) ? undefined : tool(key)),
+    });
+
+  const stored = new Map(), changed = new Set();
+  let storedChars = 0;
+  const put = (key, json) => {
+    const size = (text) => (text === undefined ? 0 : key.length + text.length);
+    const total = storedChars - size(stored.get(key)) + size(json);
+    if (json?.length > MAX_VALUE_CHARS) throw new RangeError(`A stored value may have ${MAX_VALUE_CHARS} characters of JSON.`);
+    if (total > MAX_STORE_CHARS && total > storedChars) throw new RangeError(`The store may have ${MAX_STORE_CHARS} characters in all.`);
+    storedChars = total;
+    if (json === undefined) stored.delete(key);
+    else stored.set(key, json);
+  };
+  const load = (key) => (stored.has(key) ? parse(stored.get(key)) : undefined);
+  const store = (key, value) => {
+    if (typeof key !== "string") throw new TypeError("store() takes a string as its key.");
+    if (value === undefined && !stored.has(key)) return;
+    put(key, stringify(value));
+    changed.add(key);
+  };
+
+  const image = (value) => {
+    const url = value?.image_url?.url ?? value?.image_url ?? value;
+    const [, mimeType, data] =
+      typeof url === "string" ? (/^data:([^;,]*);base64,(.*)$/s.exec(url) ?? []) : [null, value?.mimeType, value?.data];
+    if (typeof data !== "string" || !/^image\/(png|jpeg|gif|webp)$/.test(mimeType))
+      throw new TypeError("image() takes a PNG, JPEG, GIF or WebP, as an image block or a base64 data: URL.");
+    send({ type: "image", data, mimeType: String(mimeType) });
+  };
+  const text = (value) => void send({ type: "text", text: show(value) });
+  const log = (...values) => void send({ type: "console", text: values.map(show).join(" ") });
+
+  // The parent acts on the first of these two, and kills the process.
+  const finish = () => {
+    const set = Object.fromEntries([...changed].filter((key) => stored.has(key)).map((key) => [key, load(key)]));
+    send({ type: "done", store: { set, delete: [...changed].filter((key) => !stored.has(key)) } });
+  };
+  const fail = (error) => {
+    const line = /<input>:(\d+)/.exec(error?.stack ?? "")?.[1];
+    const cause = error === null ? "null was thrown, as happens when memory runs out" : show(error);
+    send({ type: "failed", text: line ? `${cause} (line ${line})` : cause });
+  };
+  settle = () => {
+    if (answered === made) fail("The script waits for a promise that nothing can settle. There are no timers.");
+  };
+
+  const start = async ({ code, names, allTools, store: values }) => {
+    for (const [key, value] of Object.entries(values)) put(key, stringify(value));
+    for (const name of ["api", "searchTools", "describeTool", "describeNamespace"])
+      globalThis[name] = (...input) => request("lookup", name, input);
+    Object.assign(globalThis, {
+      tools: toolbox(names),
+      ALL_TOOLS: allTools,
+      console: { log, info: log, warn: log, error: log, debug: log },
+      exit() {
+        finish();
+        throw new Error("exit");
+      },
+      text, image, store, load,
+    });
+    const result = await (0, eval)(`(async () => {${code}\n})`)();
+    if (result !== undefined) text(result);
+    finish();
+  };
+
+  return (line) => {
+    const message = parse(line);
+    if ("code" in message) start(message).catch(fail).catch(() => fail("The script threw a value that cannot be shown."));
+    else answer(message);
+  };
+})();

@@ -1,0 +1,128 @@
+"""The two ways to a server, as the SDK's client takes them.
+
+The SDK's own stdio transport has no limit on a line, and does not give the process that we need to tether.
+"""
+
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import anyio
+import httpx2
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp.client.oauth import BearerAuth
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.message import SessionMessage
+from mcp_types import jsonrpc_message_adapter
+
+from pi_agent.builtin.child import Child, run_child
+from pi_agent.builtin.finding import summary
+from pi_agent.builtin.mcp.oauth import user_auth
+from pi_agent.builtin.mcp.server import Server, ServerError
+from pi_ai import jsonio
+from pi_ai.auth.access import header_value
+from pi_ai.errors import PiError
+from pi_ai.transport.pool import tls_context
+
+if TYPE_CHECKING:
+    from mcp.client._transport import TransportStreams
+
+_MAX_STRAY_LINES = 10_000
+
+
+class StatusError(httpx2.RequestError):
+    """The SDK reports most statuses alike, but passes on a `RequestError` as the cause of its own."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(f"It answered with HTTP {status}. {detail}".strip())
+        self.status = status
+
+
+@asynccontextmanager
+async def over_stdio(server: Server, on_end: Callable[[str], None]) -> AsyncIterator["TransportStreams"]:
+    """`on_end` is told why, if the server stops by itself."""
+    entry = server.config.entry
+    argv = [os.path.expanduser(word) for word in (entry.command or "", *entry.args)]  # noqa: PTH111
+    cwd = server.place.cwd / Path(entry.cwd).expanduser()
+    env = {name: await server.secrets.resolve(value, f"env.{name}") for name, value in entry.env.items()}
+    deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    outgoing, collect = anyio.create_memory_object_stream[SessionMessage]()
+    async with AsyncExitStack() as stack:
+        for stream in (deliver, incoming, outgoing, collect):
+            stack.enter_context(stream)
+        try:
+            child = await stack.enter_async_context(run_child(argv, cwd, {**os.environ, **env}))
+        except OSError as error:
+            hint = ' "command" is one program: its arguments go in "args".' if " " in argv[0] else ""
+            raise ServerError(f"It cannot start: {error.strerror}: {summary(error.filename)}.{hint}") from None
+        stack.push_async_callback(child.stop)
+        pumps = await stack.enter_async_context(anyio.create_task_group())
+        stack.callback(pumps.cancel_scope.cancel)
+        pumps.start_soon(_read, child, deliver, on_end)
+        pumps.start_soon(_write, child, collect)
+        yield incoming, outgoing
+
+
+async def _write(child: Child, messages: MemoryObjectReceiveStream[SessionMessage]) -> None:
+    async for each in messages:
+        child.write_line(jsonio.dumps(each.message.model_dump(by_alias=True, exclude_unset=True)))
+
+
+async def _read(
+    child: Child, deliver: MemoryObjectSendStream[SessionMessage | Exception], on_end: Callable[[str], None]
+) -> None:
+    strays = 0
+    with deliver, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+        try:
+            while line := await child.read_line():
+                try:
+                    message = jsonrpc_message_adapter.validate_python(jsonio.loads(line.decode(errors="replace")))
+                except ValueError:  # Many servers print a banner or a log line where they should not.
+                    if (strays := strays + 1) > _MAX_STRAY_LINES:
+                        raise PiError(f"It wrote {_MAX_STRAY_LINES} lines in a row that are not MCP.") from None
+                    continue
+                strays = 0
+                await deliver.send(SessionMessage(message))
+            reason = "It closed its output." if child.status is None else f"It exited with status {child.status}."
+        except PiError as error:
+            reason = str(error)
+        on_end(f"{reason}\n{child.stderr}".strip())
+
+
+@asynccontextmanager
+async def over_http(server: Server) -> AsyncIterator["TransportStreams"]:
+    entry, headers = server.config.entry, {}
+    for name, value in entry.headers.items():
+        headers[name] = header_value(await server.secrets.resolve(value, f"the header {name}"), f"the header {name}")
+    auth = await user_auth(server) if entry.uses_oauth else _provider_auth(server)
+
+    async def check(response: httpx2.Response) -> None:
+        status = response.status_code
+        challenge = auth and (status == 401 or (status == 403 and "www-authenticate" in response.headers))
+        # 400 and 404 have meanings in the protocol, which the SDK knows.
+        if response.request.method == "POST" and status > 400 and status != 404 and not challenge:
+            is_json = "json" in response.headers.get("content-type", "")
+            body = await anext(response.aiter_text(), "") if is_json else ""
+            raise StatusError(status, summary(server.secrets.masked(" ".join(body.split())), 300))
+
+    timeout = httpx2.Timeout(entry.timeout, read=None)  # A stream may be silent; each request has its own deadline.
+    hooks = {"response": [check]}
+    async with (
+        httpx2.AsyncClient(
+            headers=headers, auth=auth, timeout=timeout, event_hooks=hooks, verify=tls_context()
+        ) as http,
+        streamable_http_client(entry.url or "", http_client=http, keep_open_on_network_error=True) as streams,
+    ):
+        yield streams
+
+
+def _provider_auth(server: Server) -> BearerAuth | None:
+    if not (auth := server.config.entry.auth):
+        return None
+
+    async def token() -> str:
+        return server.secrets.add((await server.place.credentials.resolve(auth.provider)).secret or "")
+
+    return BearerAuth(token)
