@@ -28,13 +28,15 @@
     api: *claude-apis
   set: {thinkingLevelMap: {"off": null, xhigh: xhigh, max: max}}
   why: These models cannot stop thinking.
+- match: {model: *claude, api: *claude-apis}
+  set: {compat.allowEmptySignature: false}
+  why: Claude checks signatures even behind a gateway that lets other models' thinking pass unsigned.
 - match: {model: *claude, api: bedrock-converse-stream}
   set:
     compat.reasoningField: thinking
     compat.minThinkingBudget: 1024
     compat.requiresThinkingFirstInToolLoop: true
     compat.signatureFormat: bound-to-text
-    compat.allowEmptySignature: false
   why: Claude's rules on thinking hold on Bedrock too.
 - match: {model: *claude, exclude: ["*claude-v[12]*", "*claude-instant*", "*claude-3-[a-z]*", "*claude-3-5-sonnet*"], api: bedrock-converse-stream}
   set: {compat.supportsCachePoints: true}
