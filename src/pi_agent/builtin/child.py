@@ -17,7 +17,8 @@ from typing import cast
 from pi_agent.text import printable
 from pi_ai.errors import PiError
 
-MAX_LINE_BYTES = 32 << 20
+MAX_MESSAGE_BYTES = 32 << 20
+TOO_LARGE = f"It sent a message of more than {MAX_MESSAGE_BYTES >> 20} MB."
 _STDERR_BYTES = 4 << 10
 _STDERR_PAUSE_S = 0.005
 _GRACE_S = 0.5
@@ -26,7 +27,7 @@ _TETHER = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
 
 class Child(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
-        self._stdout = asyncio.StreamReader(MAX_LINE_BYTES)
+        self._stdout = asyncio.StreamReader(MAX_MESSAGE_BYTES)
         self._stderr = b""
         self._exited = asyncio.Event()
 
@@ -41,7 +42,7 @@ class Child(asyncio.SubprocessProtocol):
         try:
             line = await self._stdout.readline()
         except ValueError:
-            raise PiError(f"It sent a message of more than {MAX_LINE_BYTES >> 20} MB.") from None
+            raise PiError(TOO_LARGE) from None
         if not line:
             await self._exits_in_time()
         return line

@@ -57,11 +57,13 @@ def why_undeclarable(tool: AgentTool) -> str | None:
     """A provider that refuses one declaration refuses every request that has it. Scripts can call such a tool."""
     import jsonschema_rs
 
-    if len(jsonio.dumps(tool.parameters)) > _MAX_SCHEMA_BYTES:
+    if len(schema := jsonio.dumps(tool.parameters)) > _MAX_SCHEMA_BYTES:
         return f"its schema is larger than {_MAX_SCHEMA_BYTES >> 10} KB"
     # With no `$schema`, the check is against draft 2020-12, which providers ask for, and there is nothing to fetch.
     if not jsonschema_rs.meta.is_valid({key: value for key, value in tool.parameters.items() if key != "$schema"}):
         return "its schema is not valid"
+    if re.search(rb'"\$ref":"(?!#)', schema):
+        return "its schema refers to another document"
     if not all(re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name) for name in tool.parameters.get("properties", ())):
         return "some providers refuse the name of one of its parameters"
     return None

@@ -5,6 +5,7 @@ let settle;
   const MAX_OPEN_REQUESTS = 64;
   const MAX_VALUE_CHARS = 1 << 18;
   const MAX_STORE_CHARS = 1 << 20;
+  const LINES_ABOVE = 1000; // Blank ones, since a stack gives this file and the script the same name.
 
   const sendLine = globalThis.send;
   delete globalThis.send;
@@ -90,7 +91,8 @@ let settle;
     send({ type: "done", store: { set, delete: [...changed].filter((key) => !stored.has(key)) } });
   };
   const fail = (error) => {
-    const line = /<input>:(\d+)/.exec(error?.stack ?? "")?.[1];
+    const lines = [...String(error?.stack).matchAll(/<input>:(\d+)/g)].map((frame) => frame[1] - LINES_ABOVE);
+    const line = lines.find((number) => number > 0);
     const cause = error === null ? "null was thrown, as happens when memory runs out" : show(error);
     send({ type: "failed", text: line ? `${cause} (line ${line})` : cause });
   };
@@ -112,7 +114,7 @@ let settle;
       },
       text, image, store, load,
     });
-    const result = await (0, eval)(`(async () => {${code}\n})`)();
+    const result = await (0, eval)(`${"\n".repeat(LINES_ABOVE)}(async () => {${code}\n})`)();
     if (result !== undefined) text(result);
     finish();
   };

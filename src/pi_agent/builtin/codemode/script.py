@@ -59,7 +59,7 @@ def _read_options(code: str) -> _Options:
 def _worker(computing_s: float) -> list[str]:
     spec = find_spec("quickjs")
     if not (spec and spec.origin):
-        raise ToolError("Codemode needs QuickJS. The user can install it with: pip install quickjs-ng")
+        raise ToolError("Codemode needs QuickJS. The user can install it with: pip install 'pi-python[mcp]'")
     worker, packages = Path(__file__).with_name("worker.py"), Path(spec.origin).parents[1]
     return [sys.executable, "-I", "-S", *map(str, (worker, packages, _MEMORY_BYTES, computing_s))]
 

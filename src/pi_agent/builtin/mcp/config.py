@@ -20,6 +20,8 @@ Exposure = Annotated[
     BeforeValidator(lambda value: "codemode" if value == "codemode-deferred" else value),
 ]
 Scope = Literal["global", "project", "extension"]
+OAUTH_FILE = Path("mcp-oauth/oauth.sqlite3")
+"""In the agent's folder. The SDK chooses the file's own name."""
 _OVERRIDABLE = ("enabled", "exposure", "toolExposure")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

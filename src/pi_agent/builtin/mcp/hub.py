@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from pi_agent.builtin.finding import summary, why_undeclarable
-from pi_agent.builtin.mcp.config import Configuration
+from pi_agent.builtin.mcp.config import OAUTH_FILE, Configuration
 from pi_agent.builtin.mcp.resources import Resources
 from pi_agent.builtin.mcp.server import Place, Server
 from pi_agent.builtin.mcp.tools import make_tool, tool_names
@@ -22,6 +22,7 @@ class Hub:
         self._registered: defaultdict[str, list[str]] = defaultdict(list)
         """The names of each server's tools."""
         self._waited_for: set[Server] = set()
+        self._credential_stamps: list[int] = []
         self._told: set[str] = set()
         self.servers: dict[str, Server] = {}
         self.read_files()
@@ -39,9 +40,7 @@ class Hub:
     async def prepare_for_prompt(self) -> None:
         """Wait, once and briefly, for the servers whose tools the request must declare. No other holds it up."""
         await self._follow_config()
-        for server in self.servers.values():
-            if server.state == "needs-auth":  # The user may have signed in from a shell.
-                server.start()
+        self._retry_after_sign_in()
         expected = self._ctx.tools.expected()
         needed = {server for server in self.servers.values() if _is_declared(server, expected)} - self._waited_for
         self._waited_for |= needed
@@ -55,6 +54,16 @@ class Hub:
 
     async def stop(self) -> None:
         await self._drop(list(self.servers.values()))
+
+    def _retry_after_sign_in(self) -> None:
+        """The user may have signed in from a shell, which shows as a change to a file of credentials."""
+        folder = self._place.agent_dir
+        stamps = [file.stat().st_mtime_ns for file in (folder / "auth.json", folder / OAUTH_FILE) if file.exists()]
+        for server in self.servers.values():
+            if server.state == "needs-auth" and stamps != self._credential_stamps:
+                server.start()
+                self._waited_for.discard(server)
+        self._credential_stamps = stamps
 
     async def _follow_config(self) -> None:
         config = self.config = self._files.with_added(self._ctx.tools.mcp_servers())
@@ -83,8 +92,8 @@ class Hub:
             self._switch_on_codemode()
         if "deferred" in entry.exposures:
             tools.activate("tool_search")
-        enabled = {tool.name for tool in tools.enabled()}
-        if enabled and not enabled & {"codemode", "tool_search"}:
+        ways = {"codemode", "tool_search"} & tools.all().keys()  # If flags rule out both, the user knows.
+        if ways and ways.isdisjoint(tool.name for tool in tools.enabled()):
             self._tell("Neither codemode nor tool_search is on, so the model can call only direct MCP tools.")
 
     def _switch_on_codemode(self) -> None:

@@ -19,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 import pi_ai
 from pi_agent.builtin.mcp.server import Fault, Server, ServerError
-from pi_agent.builtin.mcp.transports import StatusError, over_http, over_stdio
+from pi_agent.builtin.mcp.transports import ResponseError, over_http, over_stdio
 from pi_ai import userfiles
 from pi_ai.errors import describe
 from pi_ai.jsonio import JsonObject
@@ -162,8 +162,8 @@ class Link:
                 return self.ended or "The connection closed.", "lost"
             case SessionNotFoundError():
                 return "It no longer knows this session.", "forgotten"
-            case StatusError(status=status):
-                return str(error), "passing" if status in (408, 429) or status >= 500 else "error"
+            case ResponseError(passing=passing):
+                return str(error), "passing" if passing else "error"
             case httpx2.RequestError():
                 return f"It cannot be reached: {describe(error).rstrip(': ')}", "passing"
             case ValidationError():

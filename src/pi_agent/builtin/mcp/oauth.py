@@ -30,7 +30,7 @@ from mcp.client.oauth import (
     authorize_in_browser,
 )
 
-from pi_agent.builtin.mcp.config import OAuth
+from pi_agent.builtin.mcp.config import OAUTH_FILE, OAuth
 from pi_agent.builtin.mcp.server import Server
 from pi_ai.auth.prompts import Prompts
 from pi_ai.errors import PiError
@@ -66,7 +66,7 @@ class _Steps(OAuthSteps):
 async def user_auth(server: Server, steps: _Steps | None = None, issuer: str | None = None) -> UserAuth:
     """A configured client's secret goes only to `issuer`: by default, the one that the user last signed in with."""
     url, name, oauth = server.config.entry.url or "", server.config.name, server.config.entry.oauth
-    store = FileOAuthStore(server.place.agent_dir / "mcp-oauth", encryption_key=None)
+    store = FileOAuthStore(server.place.agent_dir / OAUTH_FILE.parent, encryption_key=None)
     key = StoreKey(kind="tokens", context=AuthContext(server_url=url, user_id=_USER, account=name))
     if tokens := (stored := await store.get(key)) and StoredTokens.model_validate_json(stored).tokens:
         server.secrets.add(tokens.access_token)

@@ -7,7 +7,7 @@ import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import anyio
 import httpx2
@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
-from pi_agent.builtin.child import Child, run_child
+from pi_agent.builtin.child import MAX_MESSAGE_BYTES, TOO_LARGE, Child, run_child
 from pi_agent.builtin.finding import summary
 from pi_agent.builtin.mcp.oauth import user_auth
 from pi_agent.builtin.mcp.server import Server, ServerError
@@ -32,12 +32,27 @@ if TYPE_CHECKING:
 _MAX_STRAY_LINES = 10_000
 
 
-class StatusError(httpx2.RequestError):
-    """The SDK reports most statuses alike, but passes on a `RequestError` as the cause of its own."""
+class ResponseError(httpx2.RequestError):
+    """The SDK reports most bad responses alike, but passes on a `RequestError` as the cause of its own."""
 
-    def __init__(self, status: int, detail: str) -> None:
-        super().__init__(f"It answered with HTTP {status}. {detail}".strip())
-        self.status = status
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, body: httpx2.AsyncByteStream) -> None:
+        self._body = body
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._body:
+            if (size := size + len(chunk)) > MAX_MESSAGE_BYTES:
+                raise ResponseError(TOO_LARGE)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
 
 
 @asynccontextmanager
@@ -56,7 +71,7 @@ async def over_stdio(server: Server, on_end: Callable[[str], None]) -> AsyncIter
             child = await stack.enter_async_context(run_child(argv, cwd, {**os.environ, **env}))
         except OSError as error:
             hint = ' "command" is one program: its arguments go in "args".' if " " in argv[0] else ""
-            raise ServerError(f"It cannot start: {error.strerror}: {summary(error.filename)}.{hint}") from None
+            raise ServerError(f"It cannot start: {error.strerror}: {summary(str(error.filename))}.{hint}") from None
         stack.push_async_callback(child.stop)
         pumps = await stack.enter_async_context(anyio.create_task_group())
         stack.callback(pumps.cancel_scope.cancel)
@@ -93,19 +108,22 @@ async def _read(
 
 @asynccontextmanager
 async def over_http(server: Server) -> AsyncIterator["TransportStreams"]:
-    entry, headers = server.config.entry, {}
+    entry, headers = server.config.entry, {"accept-encoding": "identity"}  # So that the limit on a body holds.
     for name, value in entry.headers.items():
         headers[name] = header_value(await server.secrets.resolve(value, f"the header {name}"), f"the header {name}")
     auth = await user_auth(server) if entry.uses_oauth else _provider_auth(server)
 
     async def check(response: httpx2.Response) -> None:
-        status = response.status_code
+        status, kind = response.status_code, response.headers.get("content-type", "")
+        if not kind.startswith("text/event-stream"):  # The SDK limits each event of a stream, and no other body.
+            response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream))
         challenge = auth and (status == 401 or (status == 403 and "www-authenticate" in response.headers))
         # 400 and 404 have meanings in the protocol, which the SDK knows.
         if response.request.method == "POST" and status > 400 and status != 404 and not challenge:
-            is_json = "json" in response.headers.get("content-type", "")
-            body = await anext(response.aiter_text(), "") if is_json else ""
-            raise StatusError(status, summary(server.secrets.masked(" ".join(body.split())), 300))
+            body = await anext(response.aiter_text(), "") if "json" in kind else ""
+            detail = summary(server.secrets.masked(" ".join(body.split())), 300)
+            passing = status in (408, 429) or status >= 500
+            raise ResponseError(f"It answered with HTTP {status}. {detail}".strip(), passing=passing)
 
     timeout = httpx2.Timeout(entry.timeout, read=None)  # A stream may be silent; each request has its own deadline.
     hooks = {"response": [check]}
@@ -113,7 +131,9 @@ async def over_http(server: Server) -> AsyncIterator["TransportStreams"]:
         httpx2.AsyncClient(
             headers=headers, auth=auth, timeout=timeout, event_hooks=hooks, verify=tls_context()
         ) as http,
-        streamable_http_client(entry.url or "", http_client=http, keep_open_on_network_error=True) as streams,
+        streamable_http_client(
+            entry.url or "", http_client=http, max_sse_event_size=MAX_MESSAGE_BYTES, keep_open_on_network_error=True
+        ) as streams,
     ):
         yield streams
 
