@@ -2,11 +2,11 @@
 
 import argparse
 import json
-import os
 import re
 
 from pi_agent.modes.headless import tell
 from pi_agent.resources.settings import Settings
+from pi_agent.runtime.calls import permitted, request_options
 from pi_agent.runtime.config import Config
 from pi_agent.runtime.runtime import Runtime
 from pi_agent.selection import Selection, select_model
@@ -17,7 +17,6 @@ from pi_ai import preview
 from pi_ai.auth import Credentials
 from pi_ai.catalog import Catalog
 from pi_ai.errors import PiError
-from pi_ai.messages import Context
 from pi_ai.model import THINKING_LEVELS, ThinkingLevel
 
 
@@ -35,16 +34,9 @@ def main(argv: list[str]) -> int:
     if not (pattern := arguments.model or "/".join(view.model or ())):
         raise PiError("This session has not used a model yet. Name one with --model.")
     chosen = select_model(catalog, pattern, usable=Credentials(catalog, runtime.agent_dir).available)
-    request, repairs = preview(
-        chosen.model,
-        Context(messages=to_llm(view.messages)),
-        catalog=catalog,
-        thinking=arguments.thinking or _thinking(chosen, view, settings),
-        thinking_budgets=settings.thinking_budgets,
-        foreign_thinking=settings.foreign_thinking,
-        cache_retention="long" if os.environ.get("PI_CACHE_RETENTION") == "long" else "short",
-        session_id=session.id,
-    )
+    thinking = arguments.thinking or _thinking(chosen, view, settings)
+    options = request_options(settings) | {"thinking": thinking, "session_id": session.id}
+    request, repairs = preview(chosen.model, permitted(to_llm(view.messages), settings), catalog=catalog, **options)
     for notice in filter(None, [*session.warnings, *catalog.notices, chosen.notice]):
         tell(notice)
     url = _without_secrets(request.url)

@@ -14,10 +14,14 @@ Emit = Callable[[Event], Awaitable[None]]
 
 
 class AgentStart(Event, frozen=True):
+    """A run starts, or starts again after a failure."""
+
     type: Literal["agent_start"] = "agent_start"
 
 
 class AgentEnd(Event, frozen=True):
+    """A run ended. A retry or a queued message may start another."""
+
     messages: list[Record]
     """What this run added."""
     will_retry: bool = False
@@ -25,32 +29,44 @@ class AgentEnd(Event, frozen=True):
 
 
 class TurnStart(Event, frozen=True):
+    """A turn starts."""
+
     type: Literal["turn_start"] = "turn_start"
 
 
 class TurnEnd(Event, frozen=True):
+    """A reply and the results of all its calls are in."""
+
     message: AssistantMessage
     tool_results: list[ToolResultMessage]
     type: Literal["turn_end"] = "turn_end"
 
 
 class MessageStart(Event, frozen=True):
+    """A message of any role begins."""
+
     message: Record
     type: Literal["message_start"] = "message_start"
 
 
 class MessageUpdate(Event, frozen=True):
+    """Another piece of the reply arrived."""
+
     usage: Usage
     assistant_message_event: BlockEvent
     type: Literal["message_update"] = "message_update"
 
 
 class MessageEnd(Event, frozen=True):
+    """A message is complete."""
+
     message: Record
     type: Literal["message_end"] = "message_end"
 
 
 class ToolExecutionStart(Event, frozen=True):
+    """A tool was called. The call is not yet checked."""
+
     tool_call_id: str
     tool_name: str
     args: JsonObject
@@ -60,6 +76,8 @@ class ToolExecutionStart(Event, frozen=True):
 
 
 class ToolExecutionUpdate(Event, frozen=True):
+    """A tool reported progress."""
+
     tool_call_id: str
     tool_name: str
     args: JsonObject
@@ -69,6 +87,8 @@ class ToolExecutionUpdate(Event, frozen=True):
 
 
 class ToolExecutionEnd(Event, frozen=True):
+    """A call has its result, even if it was blocked."""
+
     tool_call_id: str
     tool_name: str
     result: ToolResult

@@ -17,6 +17,7 @@ from pi_ai.model import Model
 from pi_ai.options import Options
 
 if TYPE_CHECKING:
+    from pi_agent.runtime.budget import Budget
     from pi_agent.runtime.models import ModelChoice
     from pi_agent.runtime.navigation import Navigator
     from pi_agent.runtime.toolset import Toolset
@@ -34,6 +35,8 @@ class ExtensionContext(Protocol):
     """The model and the thinking level."""
     tools: "Toolset"
     """Every tool, and which are active."""
+    budget: "Budget"
+    """The cost cap, and what has been spent."""
     sessions: "Navigator"
     """New, switch, fork and moves in the tree."""
 
@@ -90,8 +93,11 @@ class ExtensionContext(Protocol):
     async def wait(self) -> None:
         """Wait until nothing more will happen."""
 
-    async def reload(self) -> None:
-        """Load settings, resources and extensions again. Raises, and changes nothing, if one that worked now fails."""
+    async def reload(self) -> list[str]:
+        """Load settings, resources and extensions again. Gives the errors of the extensions that did not load.
+
+        Raises, and changes nothing, if one that worked now fails.
+        """
 
     def shutdown(self) -> None:
         """Ask the program to exit once the agent has settled."""

@@ -1,4 +1,4 @@
-"""The events that only extensions see. They also see everything that the loop and the runtime emit.
+"""The events that only extensions see. They also see what the loop emits, and most of `lifecycle`.
 
 A handler returns `None` to let an event pass. At an `Intervention` it may instead return `event.replace(...)`, which
 later handlers and the agent then go by, or one of the event's `decisions`, which is final.
@@ -13,12 +13,14 @@ import msgspec
 from pi_agent.compaction import Plan
 from pi_agent.core.hooks import Block
 from pi_agent.core.tool import ToolResult
+from pi_agent.session.messages import AgentMessage
 from pi_agent.tools import ShellOutcome, ToolConfig
+from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import AssistantMessage, ImageContent
 from pi_ai.model import Model
 from pi_ai.options import Request
-from pi_ai.record import Event, Record
+from pi_ai.record import Event
 
 Delivery = Literal["steer", "followUp"]
 InputSource = Literal["interactive", "rpc", "extension"]
@@ -30,19 +32,25 @@ class Handled(msgspec.Struct, frozen=True):
     """The extension dealt with the input, so it is not sent."""
 
 
-class Continue(msgspec.Struct, frozen=True):
+class _Text(msgspec.Struct, frozen=True):
+    text: str
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.text, str) and self.text.strip()):
+            raise PiError(f"{type(self).__name__} needs some text.")
+
+
+class Continue(_Text, frozen=True):
     """Do not settle yet: give the model this text and go on."""
 
-    text: str
 
-
-class UseSummary(msgspec.Struct, frozen=True):
+class UseSummary(_Text, frozen=True):
     """Compact with this summary, without asking the model for one."""
-
-    text: str
 
 
 class Intervention(Event, frozen=True):
+    changeable: ClassVar[tuple[str, ...]] = ()
+    """The fields that a handler may change."""
     decisions: ClassVar[tuple[type, ...]] = ()
     fails_closed: ClassVar[bool] = False
     """Whether a handler that raises counts as a `Block`."""
@@ -51,6 +59,7 @@ class Intervention(Event, frozen=True):
 class Input(Intervention, frozen=True):
     """The user submitted text. Skills and templates are not yet expanded."""
 
+    changeable = ("text", "images", "delivery")
     decisions = (Handled,)
     text: str
     images: list[ImageContent]
@@ -62,7 +71,8 @@ class Input(Intervention, frozen=True):
 class BeforeAgentStart(Intervention, frozen=True):
     """A run is about to start. `sections` is its system prompt, and `messages` open it."""
 
-    messages: list[Record]
+    changeable = ("messages", "sections")
+    messages: list[AgentMessage]
     sections: dict[str, str]
     type: Literal["before_agent_start"] = "before_agent_start"
 
@@ -70,13 +80,15 @@ class BeforeAgentStart(Intervention, frozen=True):
 class BuildingContext(Intervention, frozen=True):
     """The history for one request. A change does not reach the session."""
 
-    messages: list[Record]
+    changeable = ("messages",)
+    messages: list[AgentMessage]
     type: Literal["context"] = "context"
 
 
 class BeforeProviderRequest(Intervention, frozen=True):
     """The URL, headers and body that are about to be sent, without credentials."""
 
+    changeable = ("request",)
     model: Model
     request: Request
     type: Literal["before_provider_request"] = "before_provider_request"
@@ -93,6 +105,7 @@ class AfterProviderResponse(Event, frozen=True):
 class ToolCalling(Intervention, frozen=True):
     """A tool is about to run, for the model or for another tool. A handler that raises blocks the call."""
 
+    changeable = ("arguments",)
     decisions = (Block,)
     fails_closed = True
     id: str
@@ -105,6 +118,7 @@ class ToolCalling(Intervention, frozen=True):
 class ToolReturning(Intervention, frozen=True):
     """A tool has run, and its result is about to go to its caller."""
 
+    changeable = ("result",)
     id: str
     name: str
     arguments: JsonObject
@@ -116,6 +130,7 @@ class ToolReturning(Intervention, frozen=True):
 class UserBash(Intervention, frozen=True):
     """The user ran a `!` command. Replace `config` to run it elsewhere. A handler that raises blocks it."""
 
+    changeable = ("command", "config")
     decisions = (Block, ShellOutcome)
     fails_closed = True
     command: str
@@ -190,6 +205,7 @@ class SessionTree(Event, frozen=True):
 class SessionBeforeCompact(Intervention, frozen=True):
     """Part of the history is about to be summarised."""
 
+    changeable = ("instructions",)
     decisions = (Block, UseSummary)
     reason: CompactionReason
     plan: Plan

@@ -1,26 +1,30 @@
 """The loaded extensions, and the calls into them. An extension's error is reported and never spreads."""
 
 import asyncio
-import traceback
-from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable
+from inspect import isawaitable
+from typing import Literal, TypeVar
 
 import msgspec
 
 from pi_agent.core.hooks import Block
+from pi_agent.extensions.answers import draft, read_answer
 from pi_agent.extensions.api import ExtensionAPI
+from pi_agent.extensions.blame import explain
 from pi_agent.extensions.context import ExtensionContext
-from pi_agent.extensions.events import Intervention
-from pi_agent.extensions.registrations import Extension
+from pi_agent.extensions.event_names import NAMES
+from pi_agent.extensions.events import Intervention, SessionShutdown
+from pi_agent.extensions.patience import CLEAN_UP_S, Patience
+from pi_agent.extensions.registrations import Extension, Handler
 from pi_agent.resources import Resources, SourceInfo
 from pi_ai.awaiting import settled
 from pi_ai.catalog import Catalog
-from pi_ai.errors import PiError, describe
+from pi_ai.errors import PiError
 from pi_ai.record import Event
 
+Setup = Callable[[ExtensionAPI], object]
 _I = TypeVar("_I", bound=Intervention)
+_FAILURES = (Exception, SystemExit, asyncio.CancelledError)
 
 
 class ExtensionError(Event, frozen=True):
@@ -39,59 +43,71 @@ class Host(msgspec.Struct):
     resources: Resources
     flag_values: dict[str, bool | str]
     report: Callable[[ExtensionError], None]
+    patience: Patience
     loaded: list[Extension] = msgspec.field(default_factory=list)
     broken: list[ExtensionError] = msgspec.field(default_factory=list)
 
-    async def load(self, source: SourceInfo, find_setup: Callable[[], Callable[[ExtensionAPI], object]]) -> None:
+    async def load(self, source: SourceInfo, find_setup: Callable[[Extension], Setup]) -> None:
         """Import an extension and run its `setup`. If either fails, nothing of it stays."""
-        extension = Extension(source)
+        extension, setup = Extension(source), None
         try:
-            await settled(find_setup()(ExtensionAPI(extension, self)))
-        except (Exception, SystemExit) as error:
-            self.broken.append(_describe(extension, "load", error))
-            await self._unload(extension)
+            setup = find_setup(extension)
+            await settled(setup(ExtensionAPI(extension, self)))
+        except _FAILURES as error:
+            await self._unload([extension])
+            self.register_providers()
+            self.broken.append(_describe(extension, "load", error, setup))
         else:
             self.loaded.append(extension)
 
     async def close(self) -> None:
-        while self.loaded:
-            await self._unload(self.loaded.pop())
+        loaded, self.loaded = self.loaded, []
+        await self._unload(loaded)
+
+    def register_providers(self) -> None:
+        """Put ours back, since unloading an extension from the same catalog removes all that was said of an id."""
+        providers = [each for extension in self.loaded for each in extension.providers]
+        for provider_id, _ in providers:
+            self.catalog.unregister_provider(provider_id)
+        for provider_id, config in providers:
+            self.catalog.register_provider(provider_id, config)
 
     async def call(self, extension: Extension, occasion: str, function: Callable[[], object]) -> object:
         """What some code of an extension returns, or the `ExtensionError` that was reported for it."""
         try:
             return await settled(function())
-        except (Exception, SystemExit) as error:
-            return self.failed(extension, occasion, error)
+        except _FAILURES as error:
+            return self.failed(extension, occasion, error, function)
 
-    def failed(self, extension: Extension, occasion: str, error: BaseException) -> ExtensionError:
-        described = _describe(extension, occasion, error)
+    def failed(
+        self, extension: Extension, occasion: str, error: BaseException, culprit: object = None
+    ) -> ExtensionError:
+        described = _describe(extension, occasion, error, culprit)
         self.report(described)
         return described
 
-    def handles(self, event: Any) -> bool:
-        return any(event.type in extension.handlers for extension in self.loaded)
+    def handles(self, event: Event) -> bool:
+        return any(type(event) in extension.handlers for extension in self.loaded)
 
-    async def notify(self, event: Any) -> None:
-        for extension, handler in self._handlers(event.type):
-            await self.call(extension, event.type, partial(handler, event, self.ctx))
+    async def notify(self, event: Event) -> None:
+        for extension, handler in self._handlers(event):
+            try:
+                if not extension.unloaded and isinstance(await self._ask(handler, event), Event | Block):
+                    raise PiError("This event only tells what happened. It cannot be changed or blocked.")
+            except _FAILURES as error:
+                self.failed(extension, NAMES[type(event)], error, handler)
 
     async def intervene(self, event: _I) -> tuple[_I, object]:
         """The event as the handlers left it, and the decision that one of them made, if any did."""
-        name: str = event.type  # type: ignore[attr-defined]
-        for extension, handler in self._handlers(name):
-            answer = await self.call(extension, name, partial(handler, event, self.ctx))
-            if isinstance(answer, type(event)):
-                event = answer
-            elif isinstance(answer, event.decisions):
-                return event, answer
-            elif answer is not None:
-                if not isinstance(answer, ExtensionError):
-                    allowed = ", ".join(["None", "event.replace(...)", *(kind.__name__ for kind in event.decisions)])
-                    mistake = TypeError(f"a handler returned a {type(answer).__name__}; it may return {allowed}")
-                    answer = self.failed(extension, name, mistake)
-                if event.fails_closed:
-                    return event, Block(f"It was blocked because an extension failed: {answer.error}")
+        for extension, handler in self._handlers(event):
+            given = draft(event)
+            try:
+                event, decision = read_answer(event, given, await self._ask(handler, given))
+            except _FAILURES as error:
+                cause = self.failed(extension, NAMES[type(event)], error, handler).error
+                decision = Block(f"It was blocked because an extension failed: {cause}") if event.fails_closed else None
+            if decision is not None:
+                return event, decision
         return event, None
 
     def sections(self) -> dict[str, str]:
@@ -100,32 +116,36 @@ class Host(msgspec.Struct):
             for name, text_for in extension.sections.items():
                 try:
                     found |= {name: str(text)} if (text := text_for(self.ctx)) else {}
-                except Exception as error:
-                    self.failed(extension, "prompt_section", error)
+                except _FAILURES as error:
+                    self.failed(extension, "prompt_section", error, text_for)
         return found
 
-    def _handlers(self, name: str) -> Iterator[tuple[Extension, Callable[[Any, ExtensionContext], object]]]:
-        for extension in list(self.loaded):
-            for handler in list(extension.handlers.get(name, ())):
-                yield extension, handler
+    def _handlers(self, event: Event) -> list[tuple[Extension, Handler]]:
+        return [(each, handler) for each in self.loaded for handler in each.handlers.get(type(event), ())]
 
-    async def _unload(self, extension: Extension) -> None:
-        for provider_id in extension.providers:
-            self.catalog.unregister_provider(provider_id)
-        tasks = extension.tasks - {asyncio.current_task()}
+    async def _ask(self, handler: Handler, event: Event) -> object:
+        answer = handler(event, self.ctx)
+        limit_s = CLEAN_UP_S if type(event) is SessionShutdown else None
+        return await self.patience.wait_for(answer, limit_s) if isawaitable(answer) else answer
+
+    async def _unload(self, extensions: list[Extension]) -> None:
+        for extension in extensions:
+            extension.unloaded = True
+            for provider_id, _ in extension.providers:
+                self.catalog.unregister_provider(provider_id)
+        tasks = {task for extension in extensions for task in extension.tasks} - {asyncio.current_task()}
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        try:
+            if tasks:
+                await asyncio.wait(tasks, timeout=CLEAN_UP_S)
+        finally:
+            for extension in extensions:
+                extension.imports.close()
 
 
-def _describe(extension: Extension, occasion: str, error: BaseException) -> ExtensionError:
-    """Points at the deepest line that is the extension's own, since that is the one that its author can change."""
-    path = extension.source.path
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).is_relative_to(path)]
-    frame = (own or frames[2:] or [None])[-1]
-    place = f"{frame.filename}:{frame.lineno}" if frame and (own or not isinstance(error, PiError)) else path
-    cause = describe(error)
-    if isinstance(error, SyntaxError):
-        place, cause = f"{error.filename}:{error.lineno}", f"SyntaxError: {error.msg}"
-    return ExtensionError(path, occasion, f"{place}: {cause}")
+def _describe(extension: Extension, occasion: str, error: BaseException, culprit: object) -> ExtensionError:
+    """Our own cancellation is raised again. One that a handler only met, in a task that it awaited, is its error."""
+    if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
+        raise error
+    return ExtensionError(extension.source.path, occasion, explain(error, culprit, extension.source.path))

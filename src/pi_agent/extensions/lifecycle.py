@@ -1,4 +1,4 @@
-"""What the runtime emits besides the loop's events. Modes, the SDK and extensions all see these."""
+"""What the runtime emits besides the loop's events. `event_names` says which of these also reach extensions."""
 
 from typing import Literal
 
@@ -27,12 +27,14 @@ class QueueUpdate(Event, frozen=True):
 
 
 class CompactionStart(Event, frozen=True):
+    """A compaction starts."""
+
     reason: CompactionReason
     type: Literal["compaction_start"] = "compaction_start"
 
 
 class CompactionEnd(Event, frozen=True):
-    """Without a `result`, the history is as it was."""
+    """A compaction ended. Without a `result`, the history is as it was."""
 
     reason: CompactionReason
     result: JsonObject | None = None
@@ -43,6 +45,8 @@ class CompactionEnd(Event, frozen=True):
 
 
 class AutoRetryStart(Event, frozen=True):
+    """A request failed, and will be made again after a wait."""
+
     attempt: int
     max_attempts: int
     delay_ms: int
@@ -51,6 +55,8 @@ class AutoRetryStart(Event, frozen=True):
 
 
 class AutoRetryEnd(Event, frozen=True):
+    """The retries worked, ran out or were cancelled."""
+
     success: bool
     attempt: int
     final_error: str | None = None
@@ -58,6 +64,8 @@ class AutoRetryEnd(Event, frozen=True):
 
 
 class SummarizationRetryScheduled(Event, frozen=True):
+    """The request for a summary failed, and will be made again after a wait."""
+
     attempt: int
     max_attempts: int
     delay_ms: int
@@ -66,12 +74,16 @@ class SummarizationRetryScheduled(Event, frozen=True):
 
 
 class SummarizationRetryAttemptStart(Event, frozen=True):
+    """The request for a summary is being made again."""
+
     source: Literal["compaction", "branchSummary"]
     reason: CompactionReason | None
     type: Literal["summarization_retry_attempt_start"] = "summarization_retry_attempt_start"
 
 
 class SummarizationRetryFinished(Event, frozen=True):
+    """The retries of a summary are over."""
+
     type: Literal["summarization_retry_finished"] = "summarization_retry_finished"
 
 
@@ -85,11 +97,15 @@ class ModelFallback(Event, frozen=True):
 
 
 class ThinkingLevelChanged(Event, frozen=True):
+    """The thinking level changed."""
+
     level: ThinkingLevel
     type: Literal["thinking_level_changed"] = "thinking_level_changed"
 
 
 class SessionInfoChanged(Event, frozen=True):
+    """The session was renamed."""
+
     name: str | None
     type: Literal["session_info_changed"] = "session_info_changed"
 

@@ -1,70 +1,50 @@
-"""Turns the extensions that discovery found into their `setup` functions."""
+"""Turns the extensions that discovery found into their `setup` functions, and loads them in order."""
 
-import importlib
-import itertools
-import sys
-from collections.abc import Callable
 from functools import partial
-from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
-from types import CodeType
+from importlib import import_module
+from itertools import groupby
 
-from pi_agent.extensions.api import ExtensionAPI
-from pi_agent.extensions.host import Host
+from pi_agent.extensions import imports
+from pi_agent.extensions.host import Host, Setup
+from pi_agent.extensions.registrations import Extension
 from pi_agent.resources import Found, SourceInfo
 from pi_ai.errors import PiError
 
-Setup = Callable[[ExtensionAPI], object]
-_loads = itertools.count()
-_COMPILED = (ExtensionFileLoader, EXTENSION_SUFFIXES)
+__all__ = ["Setup", "load_extensions"]
 
 
 async def load_extensions(host: Host, inline: tuple[Setup, ...] = ()) -> None:
-    """Built-in ones first, so that the user's can replace their tools."""
+    """From the lowest precedence to the highest, because a tool or a command replaces any earlier one of its name."""
     resources = host.resources
     for name in resources.builtin_extensions:
-        source = SourceInfo(f"builtin:{name}", "builtin", "temporary", "top-level")
-        await host.load(source, partial(_from_module, f"pi_agent.builtin.{name.replace('-', '_')}"))
-    for found in resources.entry_points + resources.extensions:
+        await host.load(SourceInfo(f"builtin:{name}", "builtin", "temporary", "top-level"), partial(_builtin, name))
+    for found in _lowest_first(resources.extensions + resources.entry_points):
         await host.load(found.source_info, partial(_from_found, found))
     for setup in inline:
         source = SourceInfo(f"sdk:{getattr(setup, '__name__', 'setup')}", "sdk", "temporary", "top-level")
-        await host.load(source, partial(lambda given: given, setup))
+        await host.load(source, partial(lambda given, _: given, setup))
 
 
-def _from_found(found: Found) -> Setup:
-    sys.path += [str(folder) for folder in found.import_paths if str(folder) not in sys.path]
-    return _from_module(found.entry_point) if found.entry_point else _from_path(found.path)
+def _lowest_first(found: list[Found]) -> list[Found]:
+    """Discovery lists the places from the highest down. Within one place, the order stays."""
+    places = groupby(found, lambda each: (each.source_info.scope, each.source_info.source))
+    return [each for place in reversed([list(group) for _, group in places]) for each in place]
 
 
-def _from_module(reference: str) -> Setup:
-    module, _, function = reference.partition(":")
-    return _setup_in(importlib.import_module(module), function or "setup")
+def _builtin(name: str, _: Extension) -> Setup:
+    return _setup_in(import_module(f"pi_agent.builtin.{name.replace('-', '_')}"))
 
 
-def _from_path(path: Path) -> Setup:
-    """Each load is a new module, so that neither a reload nor a second runtime meets the state of the last."""
-    name = f"pi_extension_{next(_loads)}"
-    file = path / "__init__.py" if path.is_dir() else path
-    spec = spec_from_file_location(name, file, loader=_FreshLoader(name, str(file)))
-    assert spec and spec.loader
-    module = sys.modules[name] = module_from_spec(spec)
-    for folder in {source.parent for source in path.glob("**/*.py")}:
-        sys.path_importer_cache[str(folder)] = FileFinder(str(folder), (_FreshLoader, [".py"]), _COMPILED)
-    spec.loader.exec_module(module)
-    return _setup_in(module, "setup")
+def _from_found(found: Found, extension: Extension) -> Setup:
+    imports.add_dependencies(found.import_paths, extension.imports)
+    if found.entry_point is None:
+        return _setup_in(imports.import_path(found.path, extension.imports))
+    module, _, function = found.entry_point.partition(":")
+    return _setup_in(imports.import_installed(module), function or "setup")
 
 
-class _FreshLoader(SourceFileLoader):
-    """Cached bytecode is judged by size and whole seconds, which misses a quick edit. It also litters the project."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-
-def _setup_in(module: object, name: str) -> Setup:
+def _setup_in(module: object, name: str = "setup") -> Setup:
     setup: Setup | None = getattr(module, name, None)
     if not callable(setup):
-        raise PiError(f"there is no `def {name}(pi)`.")
+        raise PiError(f"There is no `def {name}(pi)`. If this file is only a helper, start its name with `_`.")
     return setup

@@ -1,16 +1,22 @@
 """What extensions register."""
 
 import asyncio
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
 import msgspec
 
 from pi_agent.core.tool import AgentTool
 from pi_agent.resources import SourceInfo
+from pi_ai.jsonio import JsonObject
+from pi_ai.record import Event
 
 if TYPE_CHECKING:
     from pi_agent.extensions.context import ExtensionContext
+
+Handler = Callable[[Any, "ExtensionContext"], object]
+_Value = TypeVar("_Value", bound=bool | str | None, covariant=True)
 
 Exposure = Literal["direct", "model-only", "codemode", "deferred", "hidden"]
 """`direct`: declared to the model and callable by other tools, while active. `model-only`: never callable by tools.
@@ -24,6 +30,22 @@ class RegisteredTool(msgspec.Struct, frozen=True):
     """Whether it is declared unless the user says otherwise."""
     namespace: str | None = None
     """A group of related tools, such as those of one MCP server."""
+    annotations: Mapping[str, object] = {}
+    """MCP's hints, such as `readOnlyHint` and `destructiveHint`. Nobody has checked them."""
+    fronts: "Callable[[ExtensionContext], bool] | None" = None
+    """Whether, while this tool is active, the tools that it can call go undeclared."""
+
+
+class Namespace(msgspec.Struct, frozen=True):
+    """What is known of a group of tools, which may still be on their way."""
+
+    name: str
+    description: str = ""
+    """A line for the system prompt."""
+    instructions: str = ""
+    """Longer guidance, which scripts can look up."""
+    ready: Callable[[], Awaitable[object]] | None = None
+    """Returns once the tools are registered, or raises a `PiError` that says why they will not be."""
 
 
 class Command(msgspec.Struct, frozen=True):
@@ -38,16 +60,16 @@ class Shortcut(msgspec.Struct, frozen=True):
     run: "Callable[[ExtensionContext], object]"
 
 
-class Flag(msgspec.Struct, frozen=True):
+class Flag(msgspec.Struct, Generic[_Value], frozen=True):
     name: str
     description: str
-    default: bool | str | None
+    default: _Value
     _given: Mapping[str, bool | str]
 
     @property
-    def value(self) -> bool | str | None:
+    def value(self) -> _Value:
         """Known from `SessionStart` on: the command line cannot be read until every flag is declared."""
-        return self._given.get(self.name, self.default)
+        return cast(_Value, self._given.get(self.name, self.default))
 
 
 class Extension:
@@ -55,12 +77,17 @@ class Extension:
 
     def __init__(self, source: SourceInfo) -> None:
         self.source = source
-        self.handlers: dict[str, list[Callable[[Any, ExtensionContext], object]]] = {}
+        self.handlers: dict[type[Event], list[Handler]] = {}
         self.tools: dict[str, RegisteredTool] = {}
+        self.namespaces: dict[str, Namespace] = {}
+        self.mcp_servers: dict[str, JsonObject] = {}
         self.commands: dict[str, Command] = {}
         self.shortcuts: dict[str, Shortcut] = {}
-        self.flags: dict[str, Flag] = {}
+        self.flags: dict[str, Flag[bool | str | None]] = {}
         self.sections: dict[str, Callable[[ExtensionContext], str | None]] = {}
         self.renderers: dict[str, Callable[[Any], object]] = {}
-        self.providers: set[str] = set()
+        self.providers: list[tuple[str, JsonObject]] = []
         self.tasks: set[asyncio.Task[None]] = set()
+        self.imports = ExitStack()
+        """Takes its modules out of `sys.modules`, and its dependencies off `sys.path`."""
+        self.unloaded = False

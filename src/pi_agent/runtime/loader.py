@@ -1,12 +1,15 @@
 """Bringing a runtime's files and extensions into use: at the start, on reload, and on entering another session."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pi_agent.extensions.api import ExtensionAPI
 from pi_agent.extensions.events import SessionReason, SessionShutdown, SessionStart
 from pi_agent.extensions.host import Host
+from pi_agent.extensions.imports import dependencies_hidden, installed_afresh
 from pi_agent.extensions.loader import Setup, load_extensions
+from pi_agent.extensions.patience import Patience
 from pi_agent.images import ImageLimits
 from pi_agent.resources import load_resources
 from pi_agent.runtime.workspace import Project, Workspace
@@ -31,6 +34,9 @@ class Loader:
         self._overrides = runtime.config.settings or {}
         self._connections: Client | None = None
         self._told: set[str] = set()
+        self.patience = Patience(lambda: runtime.activity.abort)
+        self._reloading = False
+        self._takeover: asyncio.Task[None] | None = None
 
     def project_at(self, cwd: Path) -> Project:
         runtime = self._runtime
@@ -52,7 +58,8 @@ class Loader:
 
     async def load(self, project: Project) -> Workspace:
         runtime, settings = self._runtime, project.settings
-        resources = load_resources(runtime.agent_dir, project.cwd, project.trusted, runtime.config.resources)
+        with dependencies_hidden():
+            resources = load_resources(runtime.agent_dir, project.cwd, project.trusted, runtime.config.resources)
         client = runtime.config.client or await self._new_client()
         tool_config = ToolConfig(
             shell_path=settings.shell_path and str(Path(settings.shell_path).expanduser()),
@@ -60,8 +67,12 @@ class Loader:
             image_limits=lambda: ImageLimits.of(runtime.models.model, auto_resize=settings.images.auto_resize),
             block_images=settings.images.block_images,
         )
-        host = Host(runtime, client.catalog, resources, self.flag_values, runtime.publish)
-        await load_extensions(host, (*runtime.config.extensions, *self._custom_tools()))
+        host = Host(runtime, client.catalog, resources, self.flag_values, runtime.publish, self.patience)
+        try:
+            await load_extensions(host, (*runtime.config.extensions, *self._custom_tools()))
+        except BaseException:
+            await host.close()
+            raise
         return Workspace(resources, client, tool_config, builtin_tools(tool_config), host)
 
     async def start(self, reason: SessionReason) -> None:
@@ -69,26 +80,54 @@ class Loader:
         self.report()
         await self._runtime.emit(SessionStart(reason))
 
-    async def reload(self) -> None:
-        runtime = self._runtime
-        project = self.project_at(runtime.cwd)
+    async def reload(self) -> list[str]:
+        """Gives the errors of the extensions that did not load, none of which was working before."""
+        if self._reloading:
+            raise PiError("A reload is already under way.")
+        self._reloading = True
+        try:
+            project = self.project_at(self._runtime.cwd)
+            with installed_afresh():
+                workspace = await self._load_replacement(project)
+        except BaseException:
+            self._reloading = False
+            raise
+        errors = [broken.error for broken in workspace.host.broken]
+        # In a task of its own, because the caller may be aborted, or be a task of an extension that is unloaded.
+        self._takeover = asyncio.create_task(self._take_over(project, workspace))
+        await asyncio.shield(self._takeover)
+        return errors
+
+    async def _load_replacement(self, project: Project) -> Workspace:
+        working = {extension.source.path for extension in self._runtime.host.loaded}
         workspace = await self.load(project)
-        working = {extension.source.path for extension in runtime.host.loaded}
         try:
             workspace.client.catalog.providers()  # Reads models.json.
             if broken := [error.error for error in workspace.host.broken if error.extension_path in working]:
                 raise PiError("\n".join(broken))
         except PiError as error:
             await workspace.host.close()
+            self._runtime.host.register_providers()
             raise PiError(f"Nothing was reloaded, so the working version stays. {error}") from None
-        await runtime.emit(SessionShutdown("reload"))
-        await self._swap(project, workspace)
-        await self.start("reload")
+        return workspace
+
+    async def _take_over(self, project: Project, workspace: Workspace) -> None:
+        try:
+            await self._runtime.emit(SessionShutdown("reload"))
+            await self._swap(project, workspace)
+            await self.start("reload")
+        finally:
+            self._reloading = False
+            if self._runtime.workspace is not workspace:
+                await workspace.host.close()
 
     async def enter(self, session: Session, reason: SessionReason) -> None:
         runtime = self._runtime
         project = self.project_of(session)
-        workspace = None if project is runtime.project else await self.load(project)
+        workspace = None
+        if project is not runtime.project:
+            with installed_afresh():
+                workspace = await self.load(project)
         await runtime.emit(SessionShutdown("reload" if workspace else reason))
         if workspace:
             await self._swap(project, workspace)
@@ -98,6 +137,9 @@ class Loader:
         await self.start(reason)
 
     async def close(self) -> None:
+        if self._takeover and self._takeover.cancel():
+            await asyncio.wait([self._takeover])
+            await self._runtime.host.close()
         if self._connections:
             await self._connections.aclose()
 
@@ -118,10 +160,13 @@ class Loader:
         inbox.steering.mode, inbox.follow_up.mode = settings.steering_mode, settings.follow_up_mode
 
     async def _swap(self, project: Project, workspace: Workspace) -> None:
-        runtime = self._runtime
-        await runtime.host.close()
-        runtime.ui.clear()
+        """The new handlers are in place before the old ones go, so that no tool call slips between two gates."""
+        runtime, old = self._runtime, self._runtime.host
         runtime.project, runtime.workspace = project, workspace
+        await old.close()
+        if old.catalog is runtime.host.catalog:
+            runtime.host.register_providers()
+        runtime.ui.clear()
         runtime.models.refresh()
         self._told.clear()
 

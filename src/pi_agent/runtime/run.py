@@ -67,7 +67,8 @@ class Run(Hooks):
 
     async def _announce(self, prompts: Sequence[Record]) -> Sequence[Record]:
         sections = self._runtime.prompt_sections()
-        start, _ = await self._runtime.intervene(BeforeAgentStart(list(prompts), dict(sections)))
+        opening = cast(list[AgentMessage], list(prompts))
+        start, _ = await self._runtime.intervene(BeforeAgentStart(opening, dict(sections)))
         self._section_changes = dict.fromkeys(sections.keys() - start.sections.keys())
         self._section_changes |= {name: text for name, text in start.sections.items() if sections.get(name) != text}
         return start.messages
@@ -171,7 +172,8 @@ class Run(Hooks):
         )
 
     async def transform_context(self, messages: list[Record]) -> list[Record]:
-        return (await self._runtime.intervene(BuildingContext(messages)))[0].messages
+        event, _ = await self._runtime.intervene(BuildingContext(cast(list[AgentMessage], messages)))
+        return cast(list[Record], event.messages)
 
     def convert_to_llm(self, messages: list[Record]) -> list[Message]:
         return to_llm(cast(list[AgentMessage], messages))

@@ -150,8 +150,8 @@ class Runtime:
         """The system prompt as the next turn would have it."""
         return build_sections(self.resources, self.tools.active(), self.cwd, self.host.sections())
 
-    async def reload(self) -> None:
-        await self.loader.reload()
+    async def reload(self) -> list[str]:
+        return await self.loader.reload()
 
     # Events.
 
@@ -264,7 +264,8 @@ class Runtime:
         self.clear_queue()
         self.abort()
         self.shell.abort()
-        await self.wait()
+        with self.loader.patience.hurrying():
+            await self.wait()
         await self.shell.wait()
 
     def shutdown(self) -> None:

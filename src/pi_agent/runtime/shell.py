@@ -32,9 +32,8 @@ class UserShell:
         outcomes = [ShellOutcome("", None, False, None)]
         try:
             with suppress(Aborted):
-                await abort.guard(
-                    self._run(UserBash(command, exclude_from_context, self._runtime.tool_config), id, outcomes)
-                )
+                event = UserBash(command, exclude_from_context, self._runtime.tool_config)
+                await abort.guard(self._run(event, id, outcomes))
             outcome = outcomes[-1]
             message = BashExecutionMessage(
                 command=command,

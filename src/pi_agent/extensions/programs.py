@@ -1,0 +1,60 @@
+"""Running a program for an extension, which unlike the `bash` tool wants exact bytes and stderr kept apart.
+
+The streams are files, not pipes, so a flood takes no memory and a daemon that inherits them holds nothing up.
+"""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from pi_agent.tools.process_family import ProcessFamily
+from pi_ai.errors import PiError
+
+MAX_OUTPUT_BYTES = 64 << 20
+
+
+class Completed(msgspec.Struct, frozen=True):
+    exit_code: int
+    stdout: bytes
+    stderr: str
+
+    @property
+    def text(self) -> str:
+        """`stdout` as text, without the white space at its end."""
+        return self.stdout.decode(errors="replace").rstrip()
+
+
+async def run_program(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: bytes) -> Completed:
+    """A cancellation ends every process that the program started."""
+    from tempfile import TemporaryFile
+
+    family = ProcessFamily()
+    variables = {**os.environ, "PWD": str(cwd), **env, family.variable: "1"}
+    with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as errors:
+        source.write(stdin)
+        source.seek(0)
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *argv, cwd=cwd, env=variables, stdin=source, stdout=out, stderr=errors, start_new_session=True
+            )
+        except OSError as error:
+            raise PiError(f"Cannot run {argv[0]} in {cwd}: {error.strerror}.") from None
+        family.mark(process.pid)
+        try:
+            exit_code = await process.wait()
+        except asyncio.CancelledError:
+            family.kill(process.pid)
+            await process.wait()
+            raise
+        return Completed(exit_code, _written(out, argv[0]), _written(errors, argv[0]).decode(errors="replace").strip())
+
+
+def _written(file: IO[bytes], program: str) -> bytes:
+    if file.seek(0, os.SEEK_END) > MAX_OUTPUT_BYTES:
+        raise PiError(f"{program} wrote more than the limit of {MAX_OUTPUT_BYTES >> 20} MB.")
+    file.seek(0)
+    return file.read()

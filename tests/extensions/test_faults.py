@@ -1,0 +1,175 @@
+"""An extension that is broken, wrong or stuck is named, and harms nothing else."""
+
+import asyncio
+import sys
+
+import pytest
+
+from pi_agent.extensions import Block, Continue, ToolResult, UserMessage, UseSummary, host, patience
+from pi_agent.session import Session
+from pi_ai.options import Request
+from pi_ai.testing.scripted import call
+from tests.extensions.conftest import SHORT_MEMORY, User, on, write
+
+
+@pytest.mark.parametrize(
+    ("source", "report"),
+    [
+        ("x = 1\ndef setup(pi:\n", "a.py:2: SyntaxError"),
+        ("import os\nimport absent_module\n", "a.py:2: ModuleNotFoundError"),
+        (
+            "import json\ndef setup(pi):\n    pi.command('half')(print)\n    json.loads('{')\n",
+            "a.py:4: JSONDecodeError",
+        ),
+        ("import sys\nsys.exit(3)\n", "a.py:2: SystemExit"),
+        ("x = 1\n", "a.py: There is no `def setup(pi)`"),
+        ("x = 1\ndef setup():\n    pass\n", "a.py:2: TypeError"),
+        ("def setup(pi):\n    @pi.command\n    def half(arguments, ctx): pass\n", "a.py:2: pi.command takes a name"),
+        ("async def text(ctx): pass\ndef setup(pi):\n    pi.prompt_section('s')(text)\n", "a.py:3: pi.prompt_section"),
+        ("def setup(pi):\n    pi.provider('p', {'models': 3})\n", "a.py:2: provider p"),
+        ("import _helper\n", "write `from . import _helper`"),
+        ("from . import _helper\n", "_helper.py:2: ZeroDivisionError"),
+    ],
+)
+async def test_a_broken_extension_is_reported_with_its_line_and_the_rest_load(agent, agent_dir, errors, source, report):
+    write(agent_dir / "extensions/a.py", source)
+    write(agent_dir / "extensions/_helper.py", "x = 0\n1 / x\n")
+    write(agent_dir / "extensions/b.py", "def setup(pi):\n    pi.command('fine')(print)\n")
+    async with agent() as runtime:
+        commands = {name for extension in runtime.host.loaded for name in extension.commands}
+    assert report in errors.pop()
+    assert commands & {"fine", "half"} == {"fine"}
+
+
+@pytest.mark.parametrize("kind", ["def", "async def"])
+async def test_the_model_is_told_the_line_at_which_an_extensions_tool_failed(agent, provider, tmp_path, kind):
+    path = write(tmp_path / "a.py", f"def setup(pi):\n    @pi.tool\n    {kind} crash():\n        1 / 0\n")
+    provider.will(call("crash")).will("done")
+    async with agent(path) as runtime:
+        await runtime.prompt("go")
+    assert f"{path}:4: ZeroDivisionError" in provider.requests[1].results[0].text
+
+
+async def await_a_cancelled_task(event, ctx):
+    task = asyncio.create_task(asyncio.Event().wait())
+    task.cancel()
+    await task
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        lambda event, ctx: 1 / 0,
+        lambda event, ctx: sys.exit(0),
+        lambda event: None,
+        lambda event, ctx: False,
+        lambda event, ctx: {"block": True},
+        lambda event, ctx: Block,
+        lambda event, ctx: Block(None),
+        lambda event, ctx: event.replace(arguments="text"),
+        lambda event, ctx: event.replace(name="read"),
+        await_a_cancelled_task,
+    ],
+)
+async def test_a_gate_that_fails_or_answers_wrongly_blocks_the_call(agent, provider, project, errors, handler):
+    provider.will(call("write", {"path": "made", "content": ""})).will("done")
+    async with agent(on("tool_call", handler)) as runtime:
+        assert (await runtime.prompt("go")).text == "done"
+    assert not (project / "made").exists()
+    assert "blocked" in provider.requests[1].results[0].text
+    assert f"{__file__}:" in errors.pop()
+
+
+def change_and_fail(event, ctx):
+    event.request.body["messages"].clear()
+    raise ValueError
+
+
+@pytest.mark.parametrize(
+    ("name", "handler"),
+    [
+        ("input", lambda e, _: e.replace(text=None)),
+        ("input", lambda e, _: e.replace(images=["a.png"])),
+        ("input", lambda e, _: e.replace(delivery="later")),
+        ("before_agent_start", lambda e, _: e.replace(messages=[])),
+        ("before_agent_start", lambda e, _: e.messages.append({"role": "user", "content": "hi"})),
+        ("before_agent_start", lambda e, _: e.sections.update(extra=5)),
+        ("context", lambda e, _: e.replace(messages=None)),
+        ("context", lambda e, _: e.messages.append(UserMessage(content="x").model_copy(update={"content": [5]}))),
+        ("before_provider_request", lambda e, _: e.replace(request=e.request.body)),
+        ("before_provider_request", lambda e, _: e.replace(request=Request(None, {}))),
+        ("before_provider_request", lambda e, _: e.request.headers.update(count=1)),
+        ("before_provider_request", lambda e, _: e.request.body.update(odd=object())),
+        ("before_provider_request", change_and_fail),
+        ("tool_result", lambda e, _: e.replace(result="text")),
+        ("tool_result", lambda e, _: e.replace(result=ToolResult("text"))),
+        ("tool_result", lambda e, _: e.replace(result=ToolResult.of("text", usage={"input": 1}))),
+        ("agent_before_settle", lambda e, _: Continue(None)),
+        ("session_before_compact", lambda e, _: UseSummary(" ")),
+        ("session_before_compact", lambda e, _: e.replace(plan=None)),
+        ("tool_execution_start", lambda e, _: Block()),
+        ("message_end", lambda e, _: 1 / 0),
+    ],
+)
+async def test_a_wrong_answer_is_reported_and_changes_nothing(agent, provider, project, errors, name, handler):
+    (project / "file").write_text("content")
+    provider.will(call("read", {"path": "file"})).always("done")
+    async with agent(on(name, handler), settings=SHORT_MEMORY) as runtime:
+        assert (await runtime.prompt("go")).text == "done"
+        await runtime.prompt("again")
+        assert "done" in (await runtime.compact())["summary"]
+    assert (provider.requests[1].user_texts, provider.requests[1].results[0].text) == (["go"], "content")
+    stored = Session.open(runtime.session.path)
+    assert (stored.view().messages[-1].text, stored.warnings) == ("done", [])
+    assert errors and all(error.startswith(f"{__file__}:") for error in errors)
+    errors.clear()
+
+
+@pytest.fixture
+def hanging(monkeypatch, errors):
+    monkeypatch.setattr(patience, "GRACE_S", 0.01)
+    monkeypatch.setattr(host, "CLEAN_UP_S", 0.01)
+
+    async def hang(event, ctx):
+        hang.reached.set()
+        await asyncio.Event().wait()
+
+    hang.reached = asyncio.Event()
+    yield hang
+    assert all(error.startswith(f"{__file__}:") and "cancelled" in error for error in errors)
+    errors.clear()
+
+
+@pytest.mark.parametrize(
+    "name",
+    "before_agent_start turn_start context before_provider_request after_provider_response message_update message_end "  # noqa: SIM905
+    "tool_call tool_result tool_execution_end agent_end agent_before_settle".split(),
+)
+async def test_an_abort_ends_a_run_whose_handler_hangs(agent, provider, hanging, name):
+    provider.will(call("read", {"path": "file"})).always("done")
+    async with agent(on(name, hanging)) as runtime, asyncio.timeout(20):
+        await runtime.submit("go")
+        await hanging.reached.wait()
+        runtime.abort()
+        await runtime.wait()
+        assert not runtime.busy
+
+
+async def test_handlers_that_hang_do_not_prevent_the_exit(agent, provider, hanging, errors):
+    provider.will("done")
+    async with asyncio.timeout(20), agent(on("agent_settled", hanging), on("session_shutdown", hanging)) as runtime:
+        await runtime.submit("go")
+        await hanging.reached.wait()
+    assert len(errors) == 2
+
+
+async def test_a_handler_that_opens_another_session_is_not_hurried_by_that(agent, provider, hanging):
+    async def move_on(event, ctx):
+        await ctx.sessions.new()
+        await asyncio.sleep(patience.GRACE_S * 5)
+        ctx.ui.notify("moved")
+
+    provider.will("done")
+    async with agent(on("agent_settled", move_on), ui=User()) as runtime:
+        await runtime.prompt("go")
+    assert runtime.ui.told == ["moved"]
