@@ -29,6 +29,7 @@ def toggle_output(app: "App") -> None:
 def toggle_thinking(app: "App") -> None:
     app.look.hide_thinking = not app.look.hide_thinking
     app.display.redraw()
+    app.save_settings(hideThinkingBlock=app.look.hide_thinking)
 
 
 async def cycle_model(app: "App", step: int) -> None:

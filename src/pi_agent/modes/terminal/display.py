@@ -33,6 +33,10 @@ class Display:
         """Draw soon. However often this is called, frames keep their distance."""
         self._draw_in(self._drawn_at + _FRAME_S - time.monotonic())
 
+    def hurry(self) -> None:
+        """Draw as soon as the loop is free."""
+        self._draw_in(0)
+
     def state_changed(self) -> None:
         """As `update`, for anything that may show in the footer."""
         self._footer = None
@@ -82,7 +86,7 @@ class Display:
         self.screen.paint(self._finished_rows(time.monotonic() + _RENDERING_S), self._live_rows())
         self._drawn_at = time.monotonic()
         if app.transcript.behind:
-            self._draw_in(0)
+            self.hurry()
         elif app.progress.active:
             self._draw_in(progress.FRAME_S)
 

@@ -59,7 +59,7 @@ def _follow_calls(app: "App", event: Event) -> None:
             call.state, call.output = "failed" if event.is_error else "done", event.result.text
         case loop.MessageEnd(message=ToolResultMessage() as result):
             progress.end_call(result.tool_call_id)
-        case loop.MessageEnd(message=AssistantMessage()) | lifecycle.AgentSettled():
+        case loop.MessageEnd(message=AssistantMessage()):
             progress.end_tool_calls()
         case lifecycle.BashExecutionUpdate() if call := progress.call(event.id):
             call.output = (call.output + event.delta)[-_KEPT_OUTPUT_CHARS:]
@@ -74,7 +74,9 @@ def _follow_run(app: "App", event: Event) -> None:
             app.transcript.show_leaf()
         case lifecycle.AgentSettled(error_message=error):
             progress.end("run", "retry")
+            progress.end_tool_calls()
             app.transcript.end_stream()
+            app.display.hurry()
             if error:
                 app.note(error, "error")
         case lifecycle.AutoRetryStart() | lifecycle.SummarizationRetryScheduled():

@@ -1,9 +1,11 @@
 """From launch to exit. However that comes, the terminal is given back as it was and the session can be resumed."""
 
 import asyncio
+import gc
 import io
 import shlex
 import signal
+import sys
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from importlib import import_module
@@ -17,6 +19,8 @@ from pi_agent.modes.terminal.view.canvas import clean
 from pi_agent.resources import trust
 
 _QUIET_BEFORE_PRELOAD_S = 0.5
+_THREAD_TURN_S = 0.0005
+"""Echoing a key takes several system calls, and after each one a busy thread keeps the interpreter for this long."""
 
 
 async def run_terminal(launch: Launch) -> int:
@@ -30,6 +34,7 @@ async def run_terminal(launch: Launch) -> int:
         else:
             app.note(f"{context['message']}: {context.get('exception', '')}", "error")
 
+    sys.setswitchinterval(_THREAD_TURN_S)
     loop.set_exception_handler(on_error)
     loop.add_signal_handler(signal.SIGWINCH, app.display.resized)
     prints = _Prints(app)
@@ -93,6 +98,7 @@ async def _preload() -> None:
     await asyncio.sleep(_QUIET_BEFORE_PRELOAD_S)
     for module in ("rich_rows", "code"):
         await asyncio.to_thread(import_module, f"{__package__}.view.{module}")
+    gc.freeze()  # What is loaded by now stays, and searching it for garbage would hold up a key.
 
 
 async def _close(app: App) -> None:
@@ -109,17 +115,11 @@ async def _close(app: App) -> None:
     finally:
         if unsent := app.editor.text.strip():
             app.note(f"Not sent:\n{unsent}")
-        if runtime.session.path and runtime.session.path.exists():
-            command = (
-                f"pi --session {shlex.quote(runtime.session.id if _is_found_by_id(app) else str(runtime.session.path))}"
-            )
+        if (path := runtime.session.path) and path.exists():
+            found_by_id = path.parent.parent == runtime.agent_dir / "sessions"
+            command = shlex.join(["pi", "--session", runtime.session.id if found_by_id else str(path)])
             app.show(lambda look: ["", look.canvas.row(("dim", "To resume this session:")), UNBROKEN + clean(command)])
         app.display.finish()
-
-
-def _is_found_by_id(app: App) -> bool:
-    path = app.runtime.session.path
-    return path is not None and path.is_relative_to(app.runtime.agent_dir / "sessions")
 
 
 class _Prints(io.StringIO):

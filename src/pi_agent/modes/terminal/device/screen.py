@@ -34,12 +34,14 @@ class Screen:
         self._prelude = ""
 
     def measure(self) -> bool:
-        """Take up the window's size. Says whether it changed, in which case the terminal has moved our rows about."""
-        before = self.width, self.height
+        """Take up the window's size. Says whether the terminal has moved our rows about, so that we must restart."""
+        width, height = self.width, self.height
         self.width, self.height = _size()
-        if changed := before != (self.width, self.height):
+        if moved := self.width != width or len(self._live) > self.height:
             self._rows_above = None
-        return changed
+        elif self.height != height:  # The rows below the cursor may be gone.
+            self._erase_live()
+        return moved
 
     def restart(self) -> None:
         """Have the next frame replace all that was written. The scrollback is cleared only if that reached into it."""
@@ -51,27 +53,33 @@ class Screen:
 
     def paint(self, finished: Sequence[str], live: Sequence[str]) -> None:
         live = list(live[-self.height :]) or [""]
-        unbroken = any(row.startswith(UNBROKEN) for row in finished)
-        rows, before = [*finished, *live], [] if unbroken else self._live
+        if any(row.startswith(UNBROKEN) for row in finished):
+            self._erase_live()
+            self._rows_above = None
+        rows, before = [*finished, *live], self._live
         written = [
             "" if before[n : n + 1] == [row] else "\x1b[2K" + row.replace(CURSOR, "") for n, row in enumerate(rows)
         ]
         if len(before) > len(rows):
             written[-1] += f"{_SAVE_CURSOR}\r\x1b[B\x1b[J{_RESTORE_CURSOR}"
-        parts = [_BEGIN, self._prelude, _up(self._cursor_row), "\r", "\x1b[J" * unbroken, "\r\n".join(written)]
+        parts = [_BEGIN, self._prelude, _up(self._cursor_row), "\r", "\r\n".join(written)]
         self._cursor_row = next((n for n, row in enumerate(live) if CURSOR in row), len(live) - 1)
         up_to_cursor, shown, _ = live[self._cursor_row].partition(CURSOR)
         # Writing the start of the row again lets the terminal find the column, by its own idea of each width.
         parts += [_up(len(live) - 1 - self._cursor_row), "\r", up_to_cursor + SHOW_CURSOR if shown else "", _END]
         self._live, self._prelude = live, ""
         if self._rows_above is not None:
-            self._rows_above = None if unbroken else self._rows_above + len(finished)
+            self._rows_above += len(finished)
         write("".join(parts))
 
     def leave(self) -> None:
         """Erase the live region, since something else is about to write."""
-        self.paint([], [])
+        self.paint([], [CURSOR])
         self._live, self._rows_above = [], None
+
+    def _erase_live(self) -> None:
+        self._prelude += _up(self._cursor_row) + "\r\x1b[J"
+        self._live, self._cursor_row = [], 0
 
 
 def write(text: str) -> None:

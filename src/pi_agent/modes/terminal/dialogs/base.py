@@ -10,6 +10,9 @@ from pi_agent.modes.terminal.editing.field import Field
 from pi_agent.modes.terminal.view.canvas import Canvas
 from pi_agent.modes.terminal.view.look import Look
 
+_WIDEST = 110
+"""Any wider, and the eye loses the row between its two ends."""
+
 T = TypeVar("T")
 Actions = dict[str, tuple[str, Callable[[], object]]]
 """For each action, the word that its hint shows, if it has a hint, and what it does."""
@@ -40,7 +43,7 @@ class Dialog(Generic[T]):
         self.field.handle(key, keymap)
 
     def rows(self, look: Look, most: int) -> list[str]:
-        canvas = look.canvas
+        canvas = look.canvas.inset(max(look.canvas.width - _WIDEST, 0))
         named = ((look.keymap.label(action), word) for action, (word, _) in self.actions().items() if word)
         hints = canvas.flow([("", key), ("dim", f" {word}")] for key, word in named)
         head = canvas.wrap("bold", self.title) + (canvas.wrap("", self.message) if self.message else [])

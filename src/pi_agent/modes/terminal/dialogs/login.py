@@ -74,7 +74,8 @@ async def sign_in(app: "App", provider_id: str) -> bool:
 
 def _about(app: "App", provider: Provider) -> str:
     ways = ["account"] * (provider.id in app.runtime.client.credentials.logins) + [*provider.key_variables[-1:]]
-    return " · ".join(filter(None, ["✓ ready" * app.runtime.models.usable(provider.id), provider.name, *ways]))
+    name = provider.name if provider.name.lower().replace(" ", "-") != provider.id else ""
+    return " · ".join(filter(None, ["✓ ready" * app.runtime.models.usable(provider.id), name, *ways]))
 
 
 class _Waiting(Dialog[None]):

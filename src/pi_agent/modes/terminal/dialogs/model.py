@@ -34,8 +34,9 @@ async def run(app: "App", pattern: str) -> None:
 
 def figures(model: Model) -> list[Span]:
     """The context size, and the price of a million tokens in and out."""
-    price = model.cost and (f"${model.cost.input:.3g}/${model.cost.output:.3g}" if model.cost.output else "free")
-    return [("muted", f"{count(model.context_window):>5} {price or 'no price':>12}")]
+    rates = (model.cost.input, model.cost.output) if model.cost else ()
+    price = "/".join(f"${rate:.2f}".removesuffix(".00") for rate in rates) if any(rates) else "free"
+    return [("muted", f"{count(model.context_window):>5} {price if rates else 'no price':>12}")]
 
 
 class _Models(Picker[Model]):

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from pi_agent.modes.terminal.device.keymap import Keymap
 from pi_agent.modes.terminal.device.keys import Key
 from pi_agent.modes.terminal.dialogs.base import Actions, Dialog, T
-from pi_agent.modes.terminal.view.canvas import Canvas, Span, cells, one_line
+from pi_agent.modes.terminal.view.canvas import Canvas, Span, cells, one_line, span_cells
 
 Row = tuple[Sequence[Span], Sequence[Span]]
 """What goes at the left and at the right."""
 
 _ROWS = 10
+_WIDEST_COLUMN = 18
 
 
 class Picker(Dialog[T]):
@@ -75,12 +76,10 @@ class Picker(Dialog[T]):
         for n, value in enumerate(self.shown[first : first + room], first):
             left, right = self.describe(value)
             if n == self.position:
-                left = [("accent", "→ "), *((f"{style or 'accent'} bold", text) for style, text in left)]
-            rows.append(
-                canvas.spread(left, right, "selectedBg")
-                if n == self.position
-                else canvas.spread([("", "  "), *left], right)
-            )
+                bold = ((f"{style or 'accent'} bold", text) for style, text in left)
+                rows.append(canvas.spread([("accent", "→ "), *bold], right, "selectedBg"))
+            else:
+                rows.append(canvas.spread([("", "  "), *left], right))
         if len(self.shown) > room:
             rows.append(canvas.row(("dim", f"  {self.position + 1:,}/{len(self.shown):,}")))
         return rows + below
@@ -96,17 +95,16 @@ class Menu(Picker[str]):
         super().__init__(title, list(options), message)
         self.options = options
         self.position = self.values.index(at) if at in options else 0
-        self._column = max(map(cells, options), default=0) + 2
+        self._column = min(max(map(cells, options), default=0), _WIDEST_COLUMN)
 
     def describe(self, value: str) -> Row:
-        detail = self.options[value] and " " * (self._column - cells(value)) + one_line(self.options[value])
+        detail = self.options[value] and " " * (max(self._column - cells(value), 0) + 2) + one_line(self.options[value])
         return [("", value), ("muted", detail)], []
 
     def below(self, canvas: Canvas, value: str) -> list[str]:
         """An option that was cut off is given in full."""
-        whole = self.options[value] or value
-        cut_off = cells(whole) + 2 + (self._column if self.options[value] else 0) > canvas.width
-        return canvas.wrap("muted", whole, ("", "  ")) if cut_off else []
+        cut_off = span_cells(self.describe(value)[0]) + 2 > canvas.width
+        return canvas.wrap("muted", self.options[value] or value, ("", "  ")) if cut_off else []
 
 
 def yes_or_no(title: str, message: str = "") -> Menu:

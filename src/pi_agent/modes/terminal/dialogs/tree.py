@@ -17,8 +17,14 @@ from pi_agent.session import Entry, Session
 if TYPE_CHECKING:
     from pi_agent.modes.terminal.app import App
 
-_FILTERS = {"default": "default", "no-tools": "noTools", "user-only": "userOnly", "labeled-only": "labeledOnly"}
-_FILTERS["all"] = "all"
+_FILTERS = {
+    # Each by its name in the settings, and in its action.
+    "default": "default",
+    "no-tools": "noTools",
+    "user-only": "userOnly",
+    "labeled-only": "labeledOnly",
+    "all": "all",
+}
 _SPEAKERS = {
     "user": ("accent", "you"),
     "assistant": ("success", "pi"),
@@ -46,7 +52,7 @@ async def run(app: "App", _: str) -> None:
     if choice is None or instructions is None:
         return
     with app.showing("Summarizing the branch"):
-        text = await runtime.sessions.move_to(entry.id, summarize=choice != _PLAIN, instructions=instructions or None)
+        text = await app.moving().move_to(entry.id, summarize=choice != _PLAIN, instructions=instructions or None)
     app.editor.put_back(text or "")
 
 

@@ -1,5 +1,6 @@
 """Source code in the theme's colours."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
 from pygments.lexer import Lexer
@@ -21,6 +22,7 @@ from pygments.util import ClassNotFound
 from pi_agent.modes.terminal.view.canvas import Span
 
 _MAX_LEXED_CHARS = 10_000  # Some lexers are quadratic on a very long line.
+_LOADER = ThreadPoolExecutor(1)
 _ROLES = {
     Comment: "syntaxComment",
     Keyword.Type: "syntaxType",
@@ -41,9 +43,13 @@ _ROLES = {
 }
 
 
-def highlight(code: str, language: str) -> tuple[list[list[Span]], int]:
-    """The spans of each line; and how many lines can be split off without cutting a string or a comment."""
-    lexer = _lexer(language.lower()) if len(code) <= _MAX_LEXED_CHARS else None
+def highlight(code: str, language: str, *, wait: bool) -> tuple[list[list[Span]], int]:
+    """The spans of each line; and how many lines can be split off without cutting a string or a comment.
+
+    A language's first use compiles its lexer, which takes several frames. Without `wait`, code is plain until then.
+    """
+    loading = _load_lexer(language.lower())
+    lexer = loading.result() if (wait or loading.done()) and len(code) <= _MAX_LEXED_CHARS else None
     if lexer is None:
         return [[("mdCodeBlock", line)] for line in code.split("\n")], code.count("\n") + 1
     lines: list[list[Span]] = [[]]
@@ -58,6 +64,10 @@ def highlight(code: str, language: str) -> tuple[list[list[Span]], int]:
 
 
 @lru_cache(maxsize=64)
+def _load_lexer(language: str) -> Future[Lexer | None]:
+    return _LOADER.submit(_lexer, language)
+
+
 def _lexer(language: str) -> Lexer | None:
     try:
         return get_lexer_by_name(language)

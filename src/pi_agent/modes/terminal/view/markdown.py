@@ -10,8 +10,7 @@ import msgspec
 
 from pi_agent.modes.terminal.view.canvas import Canvas, Span, clean, word_wrapped
 
-_OPEN_CHARS = 1200
-_OPEN_CODE_LINES = 12
+_OPEN_CHARS, _OPEN_LINES = 1200, 12
 _OPEN_STRING_LINES = 96
 _TABLE_ROWS = 100
 _SHOWN_OPEN_TABLE_ROWS = 8
@@ -73,7 +72,7 @@ class MarkdownStream:
             lines = self._lines
         else:
             lines = [*self._lines, partial]
-        return [""] * self._gap + self._render(lines) if lines else []
+        return [""] * self._gap + self._render(lines, final=False) if lines else []
 
     def _add_line(self, line: str) -> None:
         if self._fence:
@@ -95,7 +94,7 @@ class MarkdownStream:
                 header = self._lines[:2]
                 self._close_block()
                 self._lines = header
-        elif _ITEM.match(line) or (sum(map(len, self._lines)) > _OPEN_CHARS and not _TABLE_RULE.match(line)):
+        elif _ITEM.match(line) or (self._is_full() and not _TABLE_RULE.match(line)):
             self._close_block()
         elif self._lines[1:] and "|" in self._lines[-1] and _TABLE_RULE.match(line):  # A table, right under some text.
             header = [self._lines.pop()]
@@ -111,8 +110,8 @@ class MarkdownStream:
             self._fence, self._gap = None, True
             return
         self._lines.append(line)
-        if len(self._lines) % _OPEN_CODE_LINES == 0:
-            spans, separable = self._highlight(fence, self._lines)
+        if len(self._lines) % _OPEN_LINES == 0:
+            spans, separable = self._highlight(fence, self._lines, wait=True)
             if len(self._lines) >= _OPEN_STRING_LINES:
                 separable = len(self._lines)
             self._emit(self._code_rows(fence, spans[:separable]))
@@ -131,6 +130,9 @@ class MarkdownStream:
         self._add_line(clean(start[:cut]))
         self._close_block()
 
+    def _is_full(self) -> bool:
+        return len(self._lines) >= _OPEN_LINES or sum(map(len, self._lines)) > _OPEN_CHARS
+
     def _is_table(self) -> bool:
         return not self._fence and len(self._lines) > 1 and bool(_TABLE_RULE.match(self._lines[1]))
 
@@ -144,9 +146,9 @@ class MarkdownStream:
             self._done += [""] * self._gap + rows
             self._gap = False
 
-    def _render(self, lines: list[str]) -> list[str]:
+    def _render(self, lines: list[str], *, final: bool = True) -> list[str]:
         if self._fence:
-            return self._code_rows(self._fence, self._highlight(self._fence, lines)[0])
+            return self._code_rows(self._fence, self._highlight(self._fence, lines, wait=final)[0])
         text = "\n".join(lines)
         if not _MARKUP.search(text):
             return self._canvas.wrap(self._style, text)
@@ -157,10 +159,11 @@ class MarkdownStream:
         rows = markdown_rows(self._canvas.inset(indent), textwrap.dedent(text) if indent else text, self._style)
         return [" " * indent + row for row in rows]
 
-    def _highlight(self, fence: _Fence, lines: list[str]) -> tuple[list[list[Span]], int]:
+    def _highlight(self, fence: _Fence, lines: list[str], *, wait: bool) -> tuple[list[list[Span]], int]:
         from pi_agent.modes.terminal.view.code import highlight
 
-        return highlight("\n".join(line.removeprefix(" " * fence.indent) for line in lines), fence.language)
+        code = "\n".join(line.removeprefix(" " * fence.indent) for line in lines)
+        return highlight(code, fence.language, wait=wait)
 
     def _code_rows(self, fence: _Fence, lines: list[list[Span]]) -> list[str]:
         indent = min(fence.indent + _CODE_INDENT, self._canvas.width // 2)

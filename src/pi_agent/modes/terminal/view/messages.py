@@ -1,6 +1,6 @@
 """A finished entry of the session as rows. Each block opens with an empty row."""
 
-from collections.abc import Iterable
+import re
 from typing import TYPE_CHECKING, cast
 
 from pi_agent.core.events import ToolExecutionEnd
@@ -15,13 +15,14 @@ from pi_agent.modes.terminal.view.tools import Call, call_rows
 from pi_agent.session import Entry
 from pi_agent.session.messages import BashExecutionMessage, CustomMessage
 from pi_ai.jsonio import JsonObject
-from pi_ai.messages import AssistantMessage, ToolResultMessage, UserMessage
+from pi_ai.messages import AssistantMessage, ToolResultMessage, UserBlock, UserMessage
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 THINKING_STYLE = "thinkingText italic"
-_PROMPT_LINES = 20
+_PROMPT_END_ROWS = 8
+_SKILL = r'(?s)\A<skill name="([^"]*)".*?\n</skill>\s*'
 _NOTE_STYLES = {"info": ("muted", ""), "warning": ("warning", "! "), "error": ("error", "✗ ")}
 _ADVICE = {
     "auth": "/login {provider} sets a new key or signs in again.",
@@ -54,7 +55,9 @@ def entry_rows(look: Look, entry: Entry, host: Host) -> list[str]:
 
 def note_rows(canvas: Canvas, text: str, level: Level = "info") -> list[str]:
     style, mark = _NOTE_STYLES[level]
-    return ["", *canvas.wrap(style, text, (style, mark))]
+    first, *points = text.split("\n• ")
+    listed = (row for point in points for row in canvas.wrap(style, point, (style, "• ")))
+    return ["", *canvas.wrap(style, first, (style, mark)), *listed]
 
 
 def ending_rows(canvas: Canvas, reply: AssistantMessage) -> list[str]:
@@ -80,15 +83,17 @@ def command_rows(look: Look, ran: BashExecutionMessage) -> list[str]:
 
 
 def _prompt(look: Look, message: UserMessage) -> list[str]:
-    lines = message.text.strip("\n").split("\n")
-    shown = lines if look.expanded else lines[:_PROMPT_LINES]
-    text = "\n".join([*shown, *_images(message.content)])
+    """A long one loses its middle: after a file or a paste, the request comes last."""
+    text = message.text if look.expanded else re.sub(_SKILL, r"/skill:\1 ", message.text)
+    text = "\n".join([text.strip("\n"), *_images(message.content)])
     rows = look.canvas.wrap("userMessageText bold", text, ("accent bold", "› "), fill="userMessageBg")
-    return ["", *rows, *([look.left_out(len(lines) - len(shown))] if len(lines) > len(shown) else [])]
+    if len(rows) > 3 * _PROMPT_END_ROWS and not look.expanded:
+        rows[_PROMPT_END_ROWS:-_PROMPT_END_ROWS] = [look.left_out(len(rows) - 2 * _PROMPT_END_ROWS)]
+    return ["", *rows]
 
 
-def _images(content: Iterable[object]) -> list[str]:
-    images = sum(getattr(block, "type", "") == "image" for block in content) if isinstance(content, list) else 0
+def _images(content: str | list[UserBlock]) -> list[str]:
+    images = 0 if isinstance(content, str) else sum(block.type == "image" for block in content)
     return [f"[{plural(images, 'image')}]"] if images else []
 
 

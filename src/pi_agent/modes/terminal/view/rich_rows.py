@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import ClassVar
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from rich import box, markdown
 from rich.color import ColorSystem
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
@@ -18,6 +19,9 @@ from rich.theme import Theme as RichTheme
 from pi_agent.modes.terminal.view.canvas import Canvas, clean
 from pi_agent.modes.terminal.view.theme import Theme, has_true_color
 
+_RULE_COLUMNS = 40
+_LEAST_COLUMN = 10
+"""With its borders."""
 _STYLES = {
     "markdown.code": "mdCode",
     "markdown.code_block": "mdCodeBlock",
@@ -49,13 +53,28 @@ class _Code(markdown.CodeBlock):
         yield Text("\n".join(f"  {line}" for line in self.text.plain.splitlines()), "markdown.code_block")
 
 
+class _Rule(markdown.HorizontalRule):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text("─" * min(options.max_width, _RULE_COLUMNS), "markdown.hr")
+
+
 class _Table(markdown.TableElement):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        heads = [cell.content for cell in self.header.row.cells] if self.header and self.header.row else []
+        rows = [[cell.content for cell in row.cells] for row in self.body.rows] if self.body else []
+        if rows and len(heads) * _LEAST_COLUMN > options.max_width:  # Each row becomes a list of names and values.
+            for n, row in enumerate(rows):
+                yield from [Text()] * bool(n)
+                for head, value in zip(heads, row, strict=True):
+                    yield Text.assemble((f"{head.plain}: ", "markdown.table.header"), value)
+            return
         table = Table(box=box.ROUNDED, border_style="markdown.table.border", header_style="markdown.table.header")
-        for cell in self.header.row.cells if self.header and self.header.row else ():
-            table.add_column(cell.content, overflow="fold")  # Nothing is cut off in a narrow window.
-        for row in self.body.rows if self.body else ():
-            table.add_row(*(cell.content for cell in row.cells))
+        for head in heads:
+            table.add_column(head, overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        natural = console.measure(table, options=options.update_width(options.max_width + 1)).maximum
+        table.show_lines = natural > options.max_width  # Once cells wrap, only lines tell the rows apart.
         yield table
 
 
@@ -64,6 +83,7 @@ class _Markdown(markdown.Markdown):
         "heading_open": _Heading,
         "fence": _Code,
         "code_block": _Code,
+        "hr": _Rule,
         "table_open": _Table,
     }
 
@@ -72,9 +92,19 @@ class _Markdown(markdown.Markdown):
         self.hyperlinks = False  # So that a link shows where it leads.
         self.inline_code_lexer = self.inline_code_theme = None  # type: ignore[assignment]
         self.parsed = _PARSER.parse(text)
-        for token in (child for block in self.parsed for child in block.children or ()):
-            if token.type == "softbreak":  # Models mean their line breaks.
-                token.type = "hardbreak"
+        for block in self.parsed:
+            block.children = block.children and [_adapted(token) for token in block.children]
+
+
+def _adapted(token: Token) -> Token:
+    match token:
+        case Token(type="softbreak"):  # Models mean their line breaks.
+            return token.copy(type="hardbreak")
+        case Token(markup="autolink"):  # Its text is its target, which would be shown twice.
+            return Token("text", "", 0)
+        case Token(type="image"):
+            return Token("text", "", 0, content=f"[image: {token.content}] ({token.attrs['src']})")
+    return token
 
 
 def markdown_rows(canvas: Canvas, text: str, style: str) -> list[str]:

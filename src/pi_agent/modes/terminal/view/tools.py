@@ -100,9 +100,11 @@ def _last(look: Look, call: Call, text: str, most: int) -> list[str]:
     running = call.state == "running"
     if look.expanded:
         most = _USER_OUTPUT_LINES if running else _EXPANDED_LINES
-    lines = text.rsplit("\n", most)[-most:] if text else []
-    rows = [row for line in lines for row in _line(look, "toolOutput", line, running=running)]
-    hidden = text.count("\n") + 1 - most
+    lines = text.split("\n") if text else []
+    if len(lines) > most and not look.expanded:  # Empty lines are not worth the few rows.
+        lines = [line for line in lines if line.strip()]
+    rows = [row for line in lines[-most:] for row in _line(look, "toolOutput", line, running=running)]
+    hidden = len(lines) - most
     return [look.left_out(hidden, "earlier"), *rows] if hidden > 0 else rows
 
 
