@@ -8,13 +8,13 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing, suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import httpx
 import msgspec
 
 from pi_ai import __version__, jsonio, transport, wire
-from pi_ai.abort import Abort, Aborted
+from pi_ai.abort import Abort, Aborted, Silence, Watchdog
 from pi_ai.auth import Access, Credentials
 from pi_ai.awaiting import settled
 from pi_ai.backoff import retry_delay_s
@@ -33,7 +33,6 @@ _TAIL_WAIT_S = 0.25  # The end of the body follows the last event at once, and r
 _HEADERS = {"content-type": "application/json", "accept-encoding": "identity", "user-agent": f"pi-python/{__version__}"}
 
 log = logging.getLogger("pi_ai")
-_T = TypeVar("_T")
 
 
 class Link(NamedTuple):
@@ -121,8 +120,10 @@ class Driver:
     ) -> AsyncGenerator[StreamEvent]:
         """One request. Leaves its outcome in the builder."""
         out, protocol = self.out, wire.get_protocol(call.model.api)
+        watchdog = Watchdog(self.abort, self._idle_timeout_s)
         try:
-            response = await self._heard(transport.send(http, request, self._secrets, out))
+            with watchdog:
+                response = await transport.send(http, request, self._secrets, out)
             async with aclosing(response), aclosing(transport.body_of(response)) as chunks:
                 if on_response := self._options.get("on_response"):
                     await self.abort.guard(settled(on_response(response.status_code, response.headers)))
@@ -134,7 +135,8 @@ class Driver:
                     yield Start()
                 framer, decoder, received = protocol.framer(), protocol.decoder(call, out), 0
                 while not out.finished:
-                    chunk = await self._heard(anext(chunks, None))
+                    with watchdog:
+                        chunk = await anext(chunks, None)
                     received += len(chunk or b"")
                     if received > MAX_REPLY_BYTES:
                         raise self._fault(f"sent more than the limit of {MAX_REPLY_BYTES >> 20} MB in one reply")
@@ -154,8 +156,13 @@ class Driver:
                     await self.abort.guard(anext(chunks, None), _TAIL_WAIT_S)
         except FailureError as error:
             out.fail(error.failure)
+        except Silence:
+            message = f"{self._model.provider} timed out: it sent nothing for {self._idle_timeout_s or 0:g} s."
+            out.fail(Failure(kind="timeout", message=message))
         except httpx.RequestError as error:
             out.fail(transport.failure_of(error, call.model.provider, call.model.base_url))
+        finally:
+            watchdog.close()
         out.finish()
         for event in out.events:
             yield event
@@ -170,13 +177,6 @@ class Driver:
             raise self._fault(
                 f"sent an event that is not valid for {self._model.api} ({type(error).__name__})"
             ) from None
-
-    async def _heard(self, work: Awaitable[_T]) -> _T:
-        try:
-            return await self.abort.guard(work, self._idle_timeout_s)
-        except TimeoutError:
-            message = f"{self._model.provider} timed out: it sent nothing for {self._idle_timeout_s or 0:g} s."
-            raise FailureError(Failure(kind="timeout", message=message)) from None
 
     async def _error_body(self, chunks: AsyncIterator[bytes]) -> bytes:
         """As much as can be had. The status is already known, and it matters more than a body that breaks off."""

@@ -48,6 +48,8 @@ class SseFramer:
     def _whole_lines(self, chunk: bytes) -> list[bytes]:
         if not chunk:
             return []
+        if chunk[-1:] == b"\n" and not (self._partial_line or self._after_cr or self._at_start):  # As most chunks are.
+            return chunk.splitlines()
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")

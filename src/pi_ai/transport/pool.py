@@ -10,7 +10,7 @@ import functools
 import os
 import ssl
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import httpx
 
@@ -36,10 +36,8 @@ class _Body(httpx.AsyncByteStream):
     def __aiter__(self) -> AsyncIterator[bytes]:  # type: ignore[override]
         return self
 
-    async def __anext__(self) -> bytes:
-        if data := await self._connection.read(self._timeout_s):
-            return data
-        raise StopAsyncIteration
+    def __anext__(self) -> Awaitable[bytes]:
+        return self._connection.next_chunk(self._timeout_s)
 
     async def aclose(self) -> None:
         self._release()
