@@ -45,6 +45,7 @@ async def test_a_command_sends_messages_keeps_state_and_changes_the_model(agent,
         async def brief(arguments, ctx):
             await ctx.models.set(provider.model("anthropic-messages").ref)
             ctx.append_entry("briefs", {"topic": arguments})
+            ctx.append_entry("briefs", None)
             aside = await ctx.complete("on the side")
             await ctx.send(CustomMessage(custom_type="brief", content=aside.text))
             await ctx.submit(f"about {arguments}")
@@ -55,7 +56,7 @@ async def test_a_command_sends_messages_keeps_state_and_changes_the_model(agent,
     last = provider.requests[-1]
     assert (last.api, last.user_texts) == ("anthropic-messages", ["background", "about bees"])
     async with agent(continue_latest=True) as runtime:
-        assert [entry["data"] for entry in runtime.entries_of("briefs")] == [{"topic": "bees"}]
+        assert [entry["data"] for entry in runtime.entries_of("briefs")] == [{"topic": "bees"}, None]
 
 
 async def test_sections_and_resources_reach_the_model(agent, provider, tmp_path):

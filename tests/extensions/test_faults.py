@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from subprocess import DEVNULL
 
 import pytest
 
@@ -9,6 +10,7 @@ from pi_agent.extensions import Block, Continue, ToolResult, UserMessage, UseSum
 from pi_agent.session import Session
 from pi_ai.options import Request
 from pi_ai.testing.scripted import call
+from tests.command import start_pi
 from tests.extensions.conftest import SHORT_MEMORY, User, on, write
 
 
@@ -109,6 +111,8 @@ def change_and_fail(event, ctx):
         ("session_before_compact", lambda e, _: e.replace(plan=None)),
         ("tool_execution_start", lambda e, _: Block()),
         ("message_end", lambda e, _: 1 / 0),
+        ("turn_end", lambda e, ctx: ctx.send("text", delivery="steer")),
+        ("turn_end", lambda e, ctx: ctx.append_entry("state", object())),
     ],
 )
 async def test_a_wrong_answer_is_reported_and_changes_nothing(agent, provider, project, errors, name, handler):
@@ -161,6 +165,25 @@ async def test_handlers_that_hang_do_not_prevent_the_exit(agent, provider, hangi
         await runtime.submit("go")
         await hanging.reached.wait()
     assert len(errors) == 2
+
+
+@pytest.mark.parametrize("name", ["session_start", "input", "tool_call", "agent_settled"])
+def test_a_signal_ends_the_command_in_good_order_while_a_handler_hangs(agent, provider, project, name):
+    source = f"""
+        import asyncio
+        def setup(pi):
+            pi.on("session_shutdown")(lambda event, ctx: print("cleaned up"))
+            @pi.on("{name}")
+            async def hang(event, ctx):
+                print("hanging", flush=True)
+                await asyncio.Event().wait()
+    """
+    provider.will(call("read", {"path": "file"})).will("done")
+    path = write(project / "hang.py", source)
+    with start_pi("-e", path, "--model", provider.model().ref, "-p", "go", cwd=project, stdin=DEVNULL) as pi:
+        assert pi.stderr.readline() == b"hanging\n"
+        pi.terminate()
+        assert (b"cleaned up" in pi.stderr.read(), pi.wait()) == (True, 143)
 
 
 async def test_a_handler_that_opens_another_session_is_not_hurried_by_that(agent, provider, hanging):

@@ -219,6 +219,8 @@ class Runtime:
         return await self.conversation.submit(Input(text, list(images), source, delivery))
 
     async def send(self, message: CustomMessage, *, delivery: Delivery | None = None) -> None:
+        if not isinstance(message, CustomMessage):  # Once it is queued, the run would fail in place of the sender.
+            raise PiError("send takes a CustomMessage. For plain text, use submit.")
         if delivery:
             self.conversation.deliver(message, delivery)
         else:
@@ -292,7 +294,7 @@ class Runtime:
 
     def entries_of(self, custom_type: str) -> list[JsonObject]:
         stored = (entry.to_json() for entry in self.session.branch() if entry.type == "custom")
-        return [entry for entry in stored if entry.get("customType") == custom_type]
+        return [{"data": None} | entry for entry in stored if entry.get("customType") == custom_type]
 
     async def complete(
         self, prompt: Prompt, *, model: Model | str | None = None, **options: Unpack[Options]
