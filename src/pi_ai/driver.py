@@ -5,13 +5,13 @@ It runs in the consumer's task and starts none of its own. Every stream is `Star
 """
 
 import asyncio
+import functools
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing, suppress
 from typing import NamedTuple
 
 import httpx
-import msgspec
 
 from pi_ai import __version__, jsonio, transport, wire
 from pi_ai.abort import Abort, Aborted, Silence, Watchdog
@@ -20,6 +20,7 @@ from pi_ai.awaiting import settled
 from pi_ai.backoff import retry_delay_s
 from pi_ai.builder import MessageBuilder
 from pi_ai.catalog import Catalog
+from pi_ai.collector import without_collection
 from pi_ai.events import Done, Error, Start, StreamEvent
 from pi_ai.failure import Failure, FailureError
 from pi_ai.messages import AssistantMessage, Context
@@ -31,6 +32,8 @@ MAX_REPLY_BYTES = 256 << 20
 _MAX_ERROR_BYTES = 1 << 20
 _TAIL_WAIT_S = 0.25  # The end of the body follows the last event at once, and reading it keeps the connection.
 _HEADERS = {"content-type": "application/json", "accept-encoding": "identity", "user-agent": f"pi-python/{__version__}"}
+
+_url = functools.lru_cache(maxsize=64)(httpx.URL)  # Parsing one is a tenth of a small call.
 
 log = logging.getLogger("pi_ai")
 
@@ -97,18 +100,20 @@ class Driver:
         else:
             access = await link.credentials.access(self._model, self._options.get("api_key"))
         self._secrets = access.secrets
-        call = wire.prepare(*link.catalog.resolve(access.model), self._context, self._options)
-        built = wire.get_protocol(call.model.api).build_request(call)
+        with without_collection():
+            call = wire.prepare(*link.catalog.resolve(access.model), self._context, self._options)
+            built = wire.get_protocol(call.model.api).build_request(call)
+            # The fields go before the collector is back. A hook gets a copy, as parts of them are the caller's history.
+            body, built.body = jsonio.dumps(built.body), {}
         built.headers |= self._options.get("headers", {})
         if on_request := self._options.get("on_request"):
-            built.body = msgspec.to_builtins(built.body)  # A copy: parts of it belong to the caller's history.
+            built.body = jsonio.loads(body)
             built = await settled(on_request(built)) or built
-        try:
-            headers = httpx.Headers(_HEADERS, encoding="utf-8")
-            for layer in (built.headers, access.headers, self._options.get("headers", {})):
-                headers.update(httpx.Headers(layer, encoding="utf-8"))
             body = jsonio.dumps(built.body)
-            request = link.http.build_request("POST", built.url, headers=headers, content=body, timeout=None)
+        layers = (_HEADERS, built.headers, access.headers, self._options.get("headers", {}))
+        headers = httpx.Headers({name.lower(): text for layer in layers for name, text in layer.items()}, "utf-8")
+        try:
+            request = link.http.build_request("POST", _url(built.url), headers=headers, content=body, timeout=None)
         except httpx.InvalidURL as error:
             raise FailureError(transport.failure_of(error, call.model.provider, call.model.base_url)) from None
         if access.sign:

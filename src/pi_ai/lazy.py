@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 
+from pi_ai.collector import without_collection
+
 
 def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Callable[[str], object], list[str]]:
     """A package's `__getattr__` and `__all__`, from the space-separated names that each submodule supplies."""
@@ -12,7 +14,8 @@ def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Call
     def load(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        value = getattr(import_module(f"{package}.{homes[name]}"), name)
+        with without_collection():
+            value = getattr(import_module(f"{package}.{homes[name]}"), name)
         setattr(sys.modules[package], name, value)
         return value
 

@@ -19,10 +19,10 @@ def estimate_tokens(message: Message) -> int:
         size = _size(message.text)
         for tool in message.tools_added or ():
             size += len(jsonio.dumps([tool.name, tool.description, tool.parameters]))
-    elif isinstance(message.content, str):
-        size = _size(message.content)
+    elif isinstance(content := message.content, str):
+        size = _size(content)
     else:
-        for block in message.content:
+        for block in content:
             if block.type == "text":
                 size += _size(block.text)
             elif block.type == "toolCall":

@@ -3,14 +3,13 @@
 Only the entries that are still in the context are read, so the cost follows the context and not the history.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import msgspec
 
 from pi_agent.session.entry import Entry, as_blocks, read_message
 from pi_agent.session.messages import AgentMessage
+from pi_ai.collector import without_collection
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import SystemMessage
 
@@ -51,19 +50,7 @@ class View(msgspec.Struct):
         self.entry_ids.append(entry.id)
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Reading a long context makes many objects and no garbage. Looking for some would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
+@without_collection()
 def project(branch: list[Entry], warn: Warn) -> View:
     view = View([], [], SystemMessage.replay([]))
     view.model = next(filter(None, map(_model_of, reversed(branch))), None)

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import blake2s
+from itertools import zip_longest
 
 from pi_ai import jsonio
 from pi_ai.messages import AssistantMessage, Message, SystemMessage, ToolCall
@@ -14,9 +15,10 @@ def make_calls_legal(messages: list[Message], target: Target) -> list[Message]:
     rules = _Rules(target)
     legal: list[Message] = []
     renamed: dict[str, list[ToolCall]] = {}
-    for message in messages:
+    for message, following in zip_longest(messages, messages[1:]):
         if message.role == "assistant":
-            message, renamed = rules.turn(message)
+            if following and following.role == "toolResult":  # Otherwise it has no calls.
+                message, renamed = rules.turn(message)
         elif message.role == "toolResult":
             if renamed:
                 call = renamed[message.tool_call_id].pop()

@@ -21,11 +21,11 @@ def clean_content(messages: list[Message], target: Target) -> list[Message]:
             cleaned.append(_system(message, target))
             continue
         content: str | Sequence[AssistantBlock | ImageContent] = message.content
+        if _is_plain(content):
+            cleaned.append(message)
+            continue
         reported = len(target.repairs)
         if isinstance(content, str):
-            if content.isascii() and not is_blank(content):
-                cleaned.append(message)
-                continue
             content = [TextContent(text=content)]
         blocks = [new for block in content if (new := _block(block, target))]
         if not blocks and message.role == "assistant":
@@ -36,6 +36,15 @@ def clean_content(messages: list[Message], target: Target) -> list[Message]:
             blocks = [TextContent(text=_NOTHING[message.role])]
         cleaned.append(message if len(target.repairs) == reported else changed(message, content=blocks))
     return cleaned
+
+
+def _is_plain(content: str | Sequence[AssistantBlock | ImageContent]) -> bool:
+    """Whether it is one piece of ASCII text. Most messages are, and need no closer look."""
+    if not isinstance(content, str):
+        if len(content) != 1 or type(block := content[0]) is not TextContent:
+            return False
+        content = block.text
+    return content.isascii() and not is_blank(content)
 
 
 def _system(message: SystemMessage, target: Target) -> SystemMessage:

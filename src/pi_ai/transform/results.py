@@ -48,7 +48,8 @@ def pair_results(messages: list[Message], target: Target) -> list[Message]:
 def _is_sound(calls: list[ToolCall], batch: list[Message]) -> bool:
     if len(calls) != len(batch):
         return False
-    for call, result in zip(calls, batch, strict=True):
+    for position, result in enumerate(batch):  # A strict `zip` takes longer than the rest of this function.
+        call = calls[position]
         if result.role != "toolResult" or result.tool_call_id != call.id or result.tool_name != call.name:
             return False
     return True

@@ -3,7 +3,7 @@
 import re
 
 from pi_ai import jsonio
-from pi_ai.messages import AssistantBlock, Message, TextContent, ThinkingContent
+from pi_ai.messages import AssistantBlock, AssistantMessage, Message, TextContent, ThinkingContent, ToolCall
 from pi_ai.transform.target import Target, changed, quoted
 from pi_ai.transform.text import has_surrogate, is_blank
 
@@ -13,23 +13,25 @@ UNSIGNED = "skip_thought_signature_validator"
 
 def keep_own_thinking(messages: list[Message], target: Target) -> list[Message]:
     """Keep the signatures and thinking that the model can take back. Other thinking becomes text, or is dropped."""
-    kept: list[Message] = []
-    for message in messages:
-        if message.role == "assistant":
-            own, reported = target.wrote(message), len(target.repairs)
-            blocks = [new for block in message.content if (new := _block(block, own, target))]
-            if len(target.repairs) > reported:
-                message = changed(message, content=blocks)
-        kept.append(message)
-    return kept
+    return [_turn(message, target) if message.role == "assistant" else message for message in messages]
 
 
-def _block(block: AssistantBlock, own: bool, target: Target) -> AssistantBlock | None:
-    if block.type == "thinking":
-        return _thinking(block, own, target)
-    signature = block.text_signature if block.type == "text" else block.thought_signature
-    form = target.compat.signature_format
-    if not signature or (own and (form != "base64" or _is_base64(signature))):
+def _turn(message: AssistantMessage, target: Target) -> AssistantMessage:
+    blocks: list[AssistantBlock] = []
+    reported = len(target.repairs)
+    for block in message.content:
+        if block.type == "thinking":
+            if kept := _thinking(block, target.wrote(message), target):
+                blocks.append(kept)
+        elif signature := block.text_signature if block.type == "text" else block.thought_signature:
+            blocks.append(_signed(block, signature, target.wrote(message), target))
+        else:
+            blocks.append(block)
+    return message if len(target.repairs) == reported else changed(message, content=blocks)
+
+
+def _signed(block: TextContent | ToolCall, signature: str, own: bool, target: Target) -> AssistantBlock:
+    if own and (target.compat.signature_format != "base64" or _is_base64(signature)):
         return block
     if signature == UNSIGNED and target.compat.tool_call_signature != "none":
         return block

@@ -72,5 +72,7 @@ def billed(usage: JsonObject) -> float | None:
 
 def only_text(content: list[UserBlock]) -> str | None:
     """The content as one string, which is all that some hosts take. `None` if it has an image."""
+    if len(content) == 1:  # As nearly all is, in a history of thousands.
+        return content[0].text if content[0].type == "text" else None
     texts = [block.text for block in content if block.type == "text"]
     return "\n".join(texts) if len(texts) == len(content) else None

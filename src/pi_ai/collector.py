@@ -1,0 +1,20 @@
+"""Keeping the garbage collector out of short stretches of work that make many objects and no cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Hold collections back until the block ends. They would find nothing, and can double its time.
+
+    The switch belongs to the whole process, so the block must not await.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
