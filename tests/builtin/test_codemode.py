@@ -105,6 +105,9 @@ async def test_a_script_cannot_get_past_a_gate_a_schema_or_the_active_set(agent_
         ("text('x');\nnull.field", "(line 2)"),
         ("\n\nawait tools.read({path: 'absent'})", "(line 3)"),
         ("return (", "SyntaxError"),
+        ("```js\nthrow 'in a fence'\n```", "in a fence"),
+        ("for (;;) tools.ls({})", "calls are waiting"),
+        ("Object.prototype.toJSON = () => 5; text('x')", "broke the JSON"),
         ("throw {code: 7}", '{"code":7}'),
         ("const a = {}; a.a = a; throw a", "cannot be shown"),
         ("await new Promise(() => {})", "nothing can settle"),
@@ -209,9 +212,9 @@ async def test_scripts_look_up_tools_and_wait_for_a_namespace(agent_for):
 
     async with agent_for(settings=ON, extensions=[shop]) as agent:
         assert await agent.value("return tools.shop.getOrder({id: 1})") == "shop_get-order"
-        code = """return [await api('Shop'), await api('get_order'), await api({query: 'fetching orders'}), await api(),
-            await searchTools('orders', {namespace: 'shop'}), await describeNamespace('shop'), await describeTool('no'),
-            ALL_TOOLS.map(each => each.name), Object.keys(tools)]"""
+        code = """return [await api('Shop'), await api('get_order'), await api({query: 'fetching orders'}),
+            await api(), await searchTools('orders', {namespace: 'shop'}), await describeNamespace('shop'),
+            await describeTool('no'), ALL_TOOLS.map(each => each.name), Object.keys(tools)]"""
         space, one, search, overview, found, described, absent, every, keys = json.loads(await agent.value(code))
     declaration = "tools.shop_get_order(args: { id: number }): Promise<string>"
     assert space == f"shop: The shop\nPay first.\n/** Fetch an order. */\n{declaration}"
@@ -241,12 +244,14 @@ def test_a_signature_follows_references_and_ends_at_a_cycle():
         "n": {"type": ["integer", "null"], "description": "a */ b", "default": 2},
     }
     assert signature(tool("t", parameters={"properties": fields, "required": ["x-y"], "$defs": {"node": node}})) == (
-        'tools.t(args: { "x-y": { kind?: "a" | 1; kids?: Array<unknown> }; /** a * / b (default 2) */ n?: number | null })'
-        ": Promise<string>"
+        'tools.t(args: { "x-y": { kind?: "a" | 1; kids?: Array<unknown> }; '
+        "/** a * / b (default 2) */ n?: number | null }): Promise<string>"
     )
 
 
-KEYWORDS = st.sampled_from(["type", "properties", "items", "anyOf", "allOf", "enum", "const", "$ref", "$defs", "required", "object", "array"])
+KEYWORDS = st.sampled_from(
+    ["type", "properties", "items", "anyOf", "allOf", "enum", "const", "$ref", "$defs", "required", "object", "array"]
+)
 SCHEMAS = st.recursive(
     KEYWORDS | st.none() | st.integers(0, 9), lambda s: st.lists(s) | st.dictionaries(KEYWORDS, s), max_leaves=6
 )

@@ -48,7 +48,7 @@ def test_a_mistake_is_named_and_changes_nothing(stubs, content, argv, cause):
 
 def test_list_reads_a_file_from_windows_names_bad_entries_and_shows_no_secret(stubs, capsys, project):
     entries = {
-        "a-b": stubs.entry(toolExposure={"h*": "hidden"}),
+        "a-b": stubs.entry(env=None, toolExposure={"h*": "hidden"}),
         "a_b": {"command": "x"},
         "old": {"type": "sse", "url": f"https://old.invalid/{KEY}"},
         "typed": {"command": "x", "env": {"A": [KEY]}},

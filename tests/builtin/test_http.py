@@ -142,6 +142,17 @@ async def test_connecting_is_retried_but_a_call_only_if_its_session_was_forgotte
     assert site.calls == ["0123456789"] * 2
 
 
+async def test_a_server_that_has_gone_fails_the_call_and_then_the_connection(agent_for, stubs, site):
+    stubs.write(web={"url": site.url, "exposure": "direct"})
+    async with agent_for() as agent:
+        await agent.declared()
+        site.shutdown()
+        site.server_close()
+        assert "cannot be reached" in (await agent.use("mcp__web__forecast")).text
+        await agent.prompt("/mcp reconnect web")
+    assert agent.ui.said[-1].startswith("web: failed") and "cannot be reached" in agent.ui.said[-1]
+
+
 async def test_a_body_past_the_limit_fails_only_its_call(agent_for, stubs, site, monkeypatch):
     monkeypatch.setattr("pi_agent.builtin.mcp.transports.MAX_MESSAGE_BYTES", 5000)
     stubs.write(web={"url": site.url, "exposure": "direct"})

@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 import signal
@@ -38,8 +39,10 @@ async def test_a_server_runs_as_its_entry_says(agent_for, stubs, project, monkey
 async def test_results_are_cut_for_the_model_and_whole_for_a_script(agent_for, stubs, tmp_path):
     stubs.configure(toolExposure={"give": "direct"})
     long = "head" + "é" * 20_000 + "tail"
+    pixel = base64.b64decode(PIXEL)
+    flawed = base64.b64encode(pixel[:33] + b"\0\0\0\1iCCP?" + b"crc?" + pixel[33:]).decode()
     blocks = [
-        {"type": "image", "data": PIXEL, "mimeType": "image/png"},
+        {"type": "image", "data": flawed, "mimeType": "image/png"},
         {"type": "audio", "data": "AAEC", "mimeType": "audio/x-wav"},
         {"type": "resource", "resource": {"uri": "a://b", "text": "inside\x1b[2J"}},
         {"type": "resource_link", "uri": "a://c", "name": "C"},
@@ -82,7 +85,7 @@ async def test_a_slow_server_holds_up_only_the_script_that_needs_it(agent_for, s
     stubs.configure({"gate": str(tmp_path / "gate")})
     async with agent_for() as agent:
         assert "codemode" in await agent.declared()
-        code = f"const r = tools.stub.forecast({{}}); await tools.write({{path: '{tmp_path}/gate', content: ''}}); return r"
+        code = "const r = tools.stub.forecast({}); await tools.write({path: '../gate', content: ''}); return r"
         assert "forecast ran" in await agent.value(code)
     assert "- mcp__stub: Stub things." in provider.requests[-1].system
 
@@ -173,9 +176,9 @@ async def test_hostile_tools_cannot_break_requests_or_make_us_fetch(agent_for, s
         assert "never fetched" in await agent.value("return tools.mcp__stub__remote({}).catch(String)")
         assert not (await agent.use("mcp__stub__remote_output")).is_error
         assert "dollar ran" in await agent.value("return tools.mcp__stub__dollar({$filter: 'x'})")
-        search = await agent.declared()
-    assert {"bare", "wordy"} <= set(mcp_tools(search))
-    assert not {"dollar", "invalid", "remote", "array"} & set(mcp_tools(search))
+        declared = set(mcp_tools(await agent.declared()))
+    assert {"bare", "wordy"} <= declared
+    assert not {"dollar", "invalid", "remote", "array"} & declared
     assert "malformed tools: array, nonsense" in agent.told
     assert len(json.dumps(provider.requests[0].body)) < 20_000 and "u001b" not in json.dumps(provider.requests[0].body)
     assert not any("schema" in request.path for request in provider.requests)
@@ -291,7 +294,7 @@ async def test_a_stubborn_server_and_its_child_end_with_the_agent(provider, proj
     await until(lambda: not any(map(alive, stubs.pids())))
 
 
-def test_a_plain_run_imports_only_the_three_small_modules(provider, project, agent_dir, monkeypatch):
+def test_a_plain_run_imports_only_the_three_small_modules(provider, project, agent_dir):
     provider.write_models_json(agent_dir)
     provider.will("hello")
     code = "import sys; from pi_agent.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"

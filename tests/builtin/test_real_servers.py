@@ -31,6 +31,10 @@ async def grow(ctx: Context) -> str:
 
 server.run()
 """
+REFUSES_HANDSHAKES = """read -r line; case $line in
+*initialize*) echo '{"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "no handshake here"}}';;
+*) { echo "$line"; cat; } | "$0" -c "$1";;
+esac"""
 # The reference server takes no address, and would listen on every interface.
 ON_LOOPBACK = """data:text/javascript,import {Server} from 'node:net'; const {listen} = Server.prototype;
 Server.prototype.listen = function (port, ...rest) { return listen.call(this, port, '127.0.0.1', ...rest) }"""
@@ -57,8 +61,12 @@ def everything(transport):
             server.kill()
 
 
-async def test_the_stateless_revision_with_a_changing_list(agent_for, stubs):
-    stubs.write(sdk={"command": sys.executable, "args": ["-c", SDK_SERVER], "protocol": "2026-07-28"})
+@pytest.mark.parametrize("how", ["asked for", "after a refusal"])
+async def test_the_stateless_revision_with_a_changing_list(agent_for, stubs, how):
+    entry = {"command": sys.executable, "args": ["-c", SDK_SERVER], "protocol": "2026-07-28"}
+    if how == "after a refusal":
+        entry = {"command": "sh", "args": ["-c", REFUSES_HANDSHAKES, sys.executable, SDK_SERVER]}
+    stubs.write(sdk=entry)
     async with agent_for() as agent:
         assert await agent.value("return (await tools.mcp__sdk__grow()).structuredContent.result") == "2026-07-28"
         await until(lambda: "mcp__sdk__fresh" in agent.tools.all())

@@ -49,7 +49,7 @@ async def image_blocks(encoded: str, ctx: ExtensionContext) -> list[UserBlock]:
 
 
 def _without_damaged_metadata(data: bytes) -> bytes:
-    """PNG lets a decoder pass over an optional chunk with a wrong checksum, so such files are about. Pillow does not."""
+    """A PNG decoder may pass over an optional chunk with a wrong checksum, and most do. Pillow refuses the file."""
     if not data.startswith(b"\x89PNG"):
         return data
     kept, start = bytearray(data[:8]), 8

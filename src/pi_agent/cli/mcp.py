@@ -143,7 +143,7 @@ async def _list(args: argparse.Namespace) -> int:
         if args.json:
             print(jsonio.dumps({"servers": list(map(status_of, servers)), "errors": found.errors}).decode())
         else:
-            print(printable("\n".join([*found.errors, status_text(servers, with_tools=True)])))
+            print(status_text(servers, found.errors, with_tools=True))
         return 1 if found.errors or any(server.state not in ("connected", "disabled") for server in servers) else 0
     finally:
         await asyncio.gather(*(server.stop() for server in servers))

@@ -3,6 +3,7 @@
 let settle;
 (() => {
   const MAX_OPEN_REQUESTS = 64;
+  const MAX_WAITING_REQUESTS = 20000;
   const MAX_VALUE_CHARS = 1 << 18;
   const MAX_STORE_CHARS = 1 << 20;
   const LINES_ABOVE = 1000; // Blank ones, since a stack gives this file and the script the same name.
@@ -12,13 +13,15 @@ let settle;
   const { parse, stringify } = JSON;
   const send = (message) => sendLine(stringify(message));
 
-  // Requests beyond the limit wait here, where the memory limit covers them, and not in the parent.
+  // Requests beyond the limit wait here, so that the parent does not hold a task for each.
   const requests = new Map();
   let made = 0, sent = 0, answered = 0;
   const flush = () => {
     while (sent < made && sent - answered < MAX_OPEN_REQUESTS) sendLine(requests.get(sent++).line);
   };
   const request = (type, name, input) => {
+    if (requests.size === MAX_WAITING_REQUESTS)
+      throw new RangeError(`${MAX_WAITING_REQUESTS} calls are waiting. Await some.`);
     const error = new Error(); // Made now, so that its stack has the script's line.
     return new Promise((resolve, reject) => {
       requests.set(made, { line: stringify({ type, id: made, name, input }), resolve, reject, error });
@@ -44,15 +47,15 @@ let settle;
     typeof value === "string" || value instanceof Error ? String(value) : (stringify(value, plain) ?? String(value));
 
   // `tools.a.b(x)` asks for "a.b". The parent matches names, as a tool may still be on its way.
-  const NOT_NAMES = ["then", "toJSON"];
+  const isName = (key) => typeof key === "string" && key !== "then" && key !== "toJSON";
   const tool = (name) =>
     new Proxy((input = {}) => request("call", name, input), {
       get: (call, key) =>
-        typeof key !== "string" || NOT_NAMES.includes(key) || key in Function.prototype ? call[key] : tool(`${name}.${key}`),
+        isName(key) && !(key in Function.prototype) ? tool(`${name}.${key}`) : call[key],
     });
   const toolbox = (names) =>
     new Proxy(Object.fromEntries(names.map((name) => [name, tool(name)])), {
-      get: (known, key) => known[key] ?? (typeof key !== "string" || NOT_NAMES.includes(key) ? undefined : tool(key)),
+      get: (known, key) => known[key] ?? (isName(key) ? tool(key) : undefined),
     });
 
   const stored = new Map(), changed = new Set();
@@ -60,8 +63,10 @@ let settle;
   const put = (key, json) => {
     const size = (text) => (text === undefined ? 0 : key.length + text.length);
     const total = storedChars - size(stored.get(key)) + size(json);
-    if (json?.length > MAX_VALUE_CHARS) throw new RangeError(`A stored value may have ${MAX_VALUE_CHARS} characters of JSON.`);
-    if (total > MAX_STORE_CHARS && total > storedChars) throw new RangeError(`The store may have ${MAX_STORE_CHARS} characters in all.`);
+    if (json?.length > MAX_VALUE_CHARS)
+      throw new RangeError(`A stored value may have ${MAX_VALUE_CHARS} characters of JSON.`);
+    if (total > MAX_STORE_CHARS && total > storedChars)
+      throw new RangeError(`The store may have ${MAX_STORE_CHARS} characters in all.`);
     storedChars = total;
     if (json === undefined) stored.delete(key);
     else stored.set(key, json);
@@ -76,8 +81,8 @@ let settle;
 
   const image = (value) => {
     const url = value?.image_url?.url ?? value?.image_url ?? value;
-    const [, mimeType, data] =
-      typeof url === "string" ? (/^data:([^;,]*);base64,(.*)$/s.exec(url) ?? []) : [null, value?.mimeType, value?.data];
+    const { mimeType, data } =
+      (typeof url === "string" ? /^data:(?<mimeType>[^;,]*);base64,(?<data>.*)$/s.exec(url)?.groups : value) ?? {};
     if (typeof data !== "string" || !/^image\/(png|jpeg|gif|webp)$/.test(mimeType))
       throw new TypeError("image() takes a PNG, JPEG, GIF or WebP, as an image block or a base64 data: URL.");
     send({ type: "image", data, mimeType: String(mimeType) });
@@ -121,7 +126,9 @@ let settle;
 
   return (line) => {
     const message = parse(line);
-    if ("code" in message) start(message).catch(fail).catch(() => fail("The script threw a value that cannot be shown."));
-    else answer(message);
+    if (made > 0) return answer(message);
+    start(message)
+      .catch(fail)
+      .catch(() => fail("The script threw a value that cannot be shown."));
   };
 })();

@@ -32,6 +32,8 @@ class _Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 async def run_script(code: str, ctx: ExtensionContext, call: ToolContext, slots: asyncio.Semaphore) -> ToolResult:
+    if fenced := re.fullmatch(r"(?s)```\w*\r?\n(.*)```", code.strip()):  # It would parse, as template literals.
+        code = fenced[1]
     options = _read_options(code)
     argv = _worker(0 if options.timeout_ms else MAX_COMPUTING_S)
     output, started_s, failure = Output(call.update), time.monotonic(), None
@@ -106,8 +108,10 @@ class _Script:
                     task = asyncio.create_task(self._answer(message))
                     self._answering.add(task)
                     task.add_done_callback(self._answering.discard)
-                case _:
+                case {"type": "text" | "console", "text": str()} | {"type": "image", "data": str(), "mimeType": str()}:
                     self._output.add(message)
+                case _:
+                    raise ToolError("The script broke the JSON that it needs to report with.")
         if sys.platform != "win32" and self._child.status == -signal.SIGPROF:
             raise ToolError(f"The script computed for {MAX_COMPUTING_S} s. If it needs longer, set timeout_ms.")
         raise ToolError(f"The script's engine stopped with status {self._child.status}. {self._child.stderr}")

@@ -23,7 +23,8 @@ def main(packages: str, memory_bytes: str, computing_s: str) -> None:
     engine = quickjs.Context()
     engine.set_memory_limit(int(memory_bytes))
     engine.add_callable("send", _send)
-    receive, settle = map(engine.eval, [Path(__file__).with_name("globals.js").read_text("utf-8"), "settle"])
+    receive = engine.eval(Path(__file__).with_name("globals.js").read_text("utf-8"))
+    settle = engine.eval("settle")
     try:
         for line in sys.stdin.buffer:
             receive(line.decode())

@@ -25,7 +25,7 @@ async def run_command(hub: Hub, arguments: str, ctx: ExtensionContext) -> None:
 
 async def _run(hub: Hub, words: list[str], ui: UI) -> str:
     if not words:
-        return printable("\n".join([status_text(list(hub.servers.values()), with_tools=False), *hub.config.errors]))
+        return status_text(list(hub.servers.values()), hub.config.errors, with_tools=False)
     if len(words) == 1:
         raise PiError(_USAGE)
     action, name, *rest = words

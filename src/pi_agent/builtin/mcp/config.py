@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -92,8 +93,6 @@ class Entry(Record, coerce_numbers_to_str=True):
         return {self.exposure, *self.tool_exposure.values()}
 
     def exposure_of(self, tool: str) -> str:
-        from fnmatch import fnmatchcase
-
         patterns = (exposure for pattern, exposure in self.tool_exposure.items() if fnmatchcase(tool, pattern))
         return self.tool_exposure.get(tool) or next(patterns, self.exposure)
 
@@ -185,7 +184,7 @@ def checked_entry(name: str, raw: JsonObject) -> Entry:
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise PiError("a server's name may have only letters, digits, _ and -.")
     try:
-        return Entry.model_validate(raw)
+        return Entry.model_validate({key: value for key, value in raw.items() if value is not None})
     except ValidationError as error:
         raise PiError(re.sub("(the value: )?Value error, ", "", userfiles.problems(error)) + ".") from None
 

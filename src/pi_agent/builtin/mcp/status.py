@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
 from pi_agent.builtin.finding import summary
 from pi_agent.builtin.mcp.server import Server
@@ -32,9 +33,9 @@ def status_of(server: Server) -> JsonObject:
     } | {key: value for key, value in optional.items() if value}
 
 
-def status_text(servers: list[Server], *, with_tools: bool) -> str:
-    """Servers that need attention come first."""
-    lines = []
+def status_text(servers: list[Server], errors: Sequence[str] = (), *, with_tools: bool) -> str:
+    """Skipped entries and servers that need attention come first."""
+    lines = list(errors)
     for status in map(status_of, sorted(servers, key=lambda server: not server.problem)):
         tools, own = status["tools"], status.get("toolExposure", {})
         lines.append(f"{status['name']}: {status['state']}, {len(tools)} tools, {status['exposure']}")
