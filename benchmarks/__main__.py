@@ -13,7 +13,7 @@ from benchmarks.bench import Bench, Row, Sample, WrongResult
 from benchmarks.command import COMMAND
 from benchmarks.library import LIBRARY, PROTOCOLS
 from benchmarks.server import serving
-from benchmarks.subjects import SUBJECTS
+from benchmarks.subjects import CACHE, SUBJECTS
 from benchmarks.terminal import TERMINAL
 
 TABLES = {"library": LIBRARY, "protocols": PROTOCOLS, "command": COMMAND, "terminal-ui": TERMINAL}
@@ -46,6 +46,9 @@ def _arguments() -> argparse.Namespace:
 
 def _medians(run: Run, row: Row, names: list[str], scale: int, repeats: int) -> report.Medians:
     """The subjects take turns, so that a slow spell of the machine falls on all of them."""
+    if "pi" in names and not (warmed := CACHE / "node-compile-cache" / f"{row.name}.warm").exists():
+        run(row, "pi", 1)  # Node.js compiles a module when it first runs. The others' bytecode is made at install.
+        warmed.touch()
     samples = {name: [run(row, name, scale)] for name in names}
     first = {name: taken[0].ms for name, taken in samples.items() if SUBJECTS[name].is_peer}
     racing = [name for name in names if name not in first or first[name] <= min(first.values()) * _OUT_OF_THE_RACE]

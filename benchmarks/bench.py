@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from benchmarks.replies import Plan
 from benchmarks.subjects import CACHE
-from pi_ai.testing.scripted import ScriptedProvider
 from pi_ai.testing.scripted.dialects import DIALECTS
 
 CHAT = "openai-completions"
+KEY = "sk-bench"
 TIMEOUT_S = 300
 _QUIET = {
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -88,7 +88,7 @@ class Bench:
     def configure(self, plan: Plan) -> None:
         """Make such a model the default one of `pi`."""
         model = self.model(plan)
-        provider = {name: model.pop(name) for name in ("api", "baseUrl")} | {"apiKey": ScriptedProvider.api_key}
+        provider = {name: model.pop(name) for name in ("api", "baseUrl")} | {"apiKey": KEY}
         name = model.pop("provider")
         write_json(self.agent_dir / "models.json", {"providers": {name: provider | {"models": [model]}}})
         write_json(self.agent_dir / "settings.json", {"defaultProvider": name, "defaultModel": model["id"]})

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks import histories, subjects
-from benchmarks.bench import CHAT, Bench, Row, Sample, check, write_json
+from benchmarks.bench import CHAT, KEY, Bench, Row, Sample, check, write_json
 from benchmarks.replies import Plan
 from pi_ai.testing.scripted import APIS, ScriptedProvider
 
@@ -22,8 +22,8 @@ def _job(bench: Bench, plan: Plan, api: str = CHAT, scheme: str = "http") -> dic
         ],
         "tools": [_WRITE] if plan.kind == "write" else [],
     }
-    model = bench.model(plan, api, scheme)
-    return {"model": model, "key": ScriptedProvider.api_key, "context": context, "calls": 1, "together": False}
+    key = ScriptedProvider.api_key if api == "openai-codex-responses" else KEY  # That one must name an account.
+    return {"model": bench.model(plan, api, scheme), "key": key, "context": context, "calls": 1, "together": False}
 
 
 def _run(bench: Bench, plan: Plan, jobs: list[dict[str, Any]], program: str | None = None) -> tuple[float, Sample]:

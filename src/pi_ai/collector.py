@@ -18,3 +18,13 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def treat_as_old() -> None:
+    """Put all that is alive in the oldest generation, which spares it two collections on the way there.
+
+    For once-only work such as an import: garbage among it now waits for a full collection.
+    """
+    if not gc.get_freeze_count():  # What the program has frozen must stay so.
+        gc.freeze()
+        gc.unfreeze()

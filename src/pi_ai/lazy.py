@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 
-from pi_ai.collector import without_collection
+from pi_ai.collector import treat_as_old, without_collection
 
 
 def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Callable[[str], object], list[str]]:
@@ -14,8 +14,9 @@ def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Call
     def load(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        with without_collection():
+        with without_collection():  # Loading pydantic and httpx makes 100,000 objects that stay for good.
             value = getattr(import_module(f"{package}.{homes[name]}"), name)
+            treat_as_old()
         setattr(sys.modules[package], name, value)
         return value
 

@@ -13,6 +13,7 @@ def main(argv: list[str] | None = None) -> int:
     gc.disable()  # Start-up makes many objects and no garbage. `started` turns collection back on.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # Its own command line costs 50 ms to load.
     os.environ |= {"AI_AGENT": "pi", "PI_CODING_AGENT": "true"}
+    _stand_in_for_closed_streams()
     try:
         return _dispatch(_take_agent_dir(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
@@ -37,6 +38,13 @@ def started() -> None:
     gc.enable()
 
 
+def _stand_in_for_closed_streams() -> None:
+    """Otherwise the next file or socket to be opened would get the descriptor, and with it whatever is printed."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
+
+
 def _dispatch(argv: list[str]) -> int:
     name = argv[0] if argv else ""
     options = argv[: argv.index("--")] if "--" in argv else argv
@@ -51,6 +59,10 @@ def _dispatch(argv: list[str]) -> int:
         return 0
     else:
         module, arguments = "agent", argv
+        # pydantic and httpx first. At the end of a long chain of imports they would run at the edge of a block of
+        # CPython's frame stack, where each call maps and unmaps the next block. That costs up to 50 ms.
+        for library in ("pi_ai.record", "httpx"):
+            import_module(library)
     run = import_module(f"pi_agent.cli.{module}").main
     started()
     status: int = run(arguments)

@@ -1,6 +1,7 @@
 """What the command line asks of any mode, and the start-up steps that they share."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -12,6 +13,7 @@ import msgspec
 from pi_agent.resources.files import locate
 from pi_agent.runtime.config import Config
 from pi_agent.runtime.runtime import Runtime
+from pi_ai.collector import without_collection
 from pi_ai.errors import PiError, did_you_mean
 from pi_ai.messages import ImageContent
 
@@ -40,6 +42,9 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
         if proxy := runtime.settings.http_proxy:
             for variable in ("HTTP_PROXY", "HTTPS_PROXY"):
                 os.environ.setdefault(variable, proxy)
+        with without_collection():
+            runtime.session.view()
+            gc.freeze()  # A long session is many objects and no cycles, and they would be searched again and again.
         await runtime.load()
         words = [*self._without_flags(runtime), *self.literal_words]
         await runtime.start()
@@ -64,7 +69,7 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
 
     def _prompts(self, runtime: Runtime, words: list[str]) -> list[Prompt]:
         files = [word[1:] for word in words if word.startswith("@") and len(word) > 1]
-        messages = [word for word in words if not (word.startswith("@") and len(word) > 1)]
+        messages = [_as_text(word) for word in words if not (word.startswith("@") and len(word) > 1)]
         parts, images = [self.piped], []
         for file in files:
             from pi_agent.attachments import attach
@@ -74,6 +79,14 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
             images += [image] if image else []
         first = "\n\n".join(filter(None, [*parts, *messages[:1]]))
         return [Prompt(first, images), *map(Prompt, messages[1:])] if first.strip() else []
+
+
+def _as_text(word: str) -> str:
+    """Python carries the bytes of an argument that the locale cannot decode as surrogates."""
+    try:
+        return word.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise PiError("A message on the command line is not UTF-8 text.") from None
 
 
 def is_flag(word: str) -> bool:
