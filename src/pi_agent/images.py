@@ -8,6 +8,7 @@ import binascii
 import io
 import re
 import warnings
+import zlib
 from typing import TYPE_CHECKING, Self
 
 import msgspec
@@ -63,6 +64,7 @@ def load_image(data: bytes, limits: ImageLimits | None = None) -> ImageContent:
 
 def fit_image(data: bytes, limits: ImageLimits) -> tuple[ImageContent, str]:
     """As `load_image`, with a sentence for the model if it will not see the image as it was."""
+    data = _without_damaged_metadata(data)
     image, (width, height) = _decode(data, limits)
     animated = getattr(image, "is_animated", False)
     fits = width <= limits.max_width and height <= limits.max_height and _base64_size(data) <= limits.max_bytes
@@ -74,6 +76,19 @@ def fit_image(data: bytes, limits: ImageLimits) -> tuple[ImageContent, str]:
         scale = max(width, height) / max(size)
         notes.append(f"Shrunk to {size[0]}x{size[1]}; multiply coordinates by {scale:.2f} for the original.")
     return content, " ".join(notes)
+
+
+def _without_damaged_metadata(data: bytes) -> bytes:
+    """A PNG decoder may pass over an optional chunk with a wrong checksum, and most do. Pillow refuses the file."""
+    if not data.startswith(b"\x89PNG"):
+        return data
+    kept, start = bytearray(data[:8]), 8
+    while start < len(data):
+        chunk = data[start : start + 12 + int.from_bytes(data[start : start + 4])]
+        if not chunk[4:5].islower() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
+            kept += chunk
+        start += len(chunk)
+    return bytes(kept)
 
 
 def _decode(data: bytes, limits: ImageLimits) -> "tuple[Image, tuple[int, int]]":

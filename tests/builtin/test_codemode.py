@@ -6,6 +6,7 @@ import sys
 import psutil
 import pytest
 from hypothesis import given, strategies as st
+from msgspec.structs import replace
 
 from pi_agent.builtin.codemode import script
 from pi_agent.builtin.codemode.typescript import signature
@@ -260,3 +261,26 @@ SCHEMAS = st.recursive(
 @given(st.dictionaries(KEYWORDS, SCHEMAS, min_size=1, max_size=3))
 def test_any_schema_has_a_signature(schema):
     assert signature(tool("t", parameters=schema)).endswith("): Promise<string>")
+
+
+async def test_a_script_cannot_read_what_a_handler_redacted(agent_for):
+    def redacting(pi):
+        @pi.on("tool_result")
+        def redact(event, ctx):
+            if event.name == "bash":
+                return event.replace(result=replace(event.result, content=ToolResult.of("hidden").content))
+            return None
+
+    async with agent_for(settings=ON, extensions=[redacting]) as agent:
+        assert await agent.value("return await tools.bash({command: 'echo $((6 * 7))'})") == "hidden"
+
+
+async def test_a_call_that_its_script_leaves_behind_still_ends(agent_for):
+    ended = []
+
+    def watching(pi):
+        pi.on("tool_execution_end")(lambda event, ctx: ended.append((event.tool_name, event.is_error)))
+
+    async with agent_for(settings=ON, extensions=[watching]) as agent:
+        await agent.value("tools.bash({command: 'sleep 60'}); await tools.bash({command: 'true'}); return 1")
+    assert ended == [("bash", False), ("bash", True), ("codemode", False)]

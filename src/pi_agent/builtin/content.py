@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import mimetypes
-import zlib
 
 from pi_agent.extensions import ExtensionContext
 from pi_agent.images import ImageError, fit_image
@@ -40,25 +39,10 @@ async def image_blocks(encoded: str, ctx: ExtensionContext) -> list[UserBlock]:
         return [TextContent(text="[An image was left out, because images.blockImages is set.]")]
     try:
         limits = ctx.tool_config.image_limits()
-        image, note = await asyncio.to_thread(
-            lambda: fit_image(_without_damaged_metadata(base64.b64decode(encoded)), limits)
-        )
+        image, note = await asyncio.to_thread(lambda: fit_image(base64.b64decode(encoded), limits))
     except (ImageError, ValueError) as error:
         return [TextContent(text=f"[An image was left out: {error}]")]
     return [TextContent(text=f"[{note}]"), image] if note else [image]
-
-
-def _without_damaged_metadata(data: bytes) -> bytes:
-    """A PNG decoder may pass over an optional chunk with a wrong checksum, and most do. Pillow refuses the file."""
-    if not data.startswith(b"\x89PNG"):
-        return data
-    kept, start = bytearray(data[:8]), 8
-    while start < len(data):
-        chunk = data[start : start + 12 + int.from_bytes(data[start : start + 4])]
-        if not chunk[4:5].islower() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
-            kept += chunk
-        start += len(chunk)
-    return bytes(kept)
 
 
 def _saved(what: str, data: bytes, label: str, suffix: str) -> str:

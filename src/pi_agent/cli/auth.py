@@ -65,7 +65,7 @@ def _seconds(duration: str) -> float:
     raise argparse.ArgumentTypeError("write a whole number and ms, s, m or h, such as 30m")
 
 
-class _TerminalPrompts:
+class TerminalPrompts:
     def __init__(self, *, browser: bool) -> None:
         self._browser = browser
 
@@ -97,7 +97,7 @@ async def _login(credentials: Credentials, args: argparse.Namespace) -> int:
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PiError("`pi auth login` needs an interactive terminal. In a script, set the provider's key variable.")
-    prompts = _TerminalPrompts(browser=not args.no_browser)
+    prompts = TerminalPrompts(browser=not args.no_browser)
     await login(credentials, args.provider, prompts, api_key=args.api_key, browser=not args.no_browser)
     prompts.notify(f"Saved the credential for {args.provider}.")
     return 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from pi_agent.builtin.mcp import config
 from pi_agent.builtin.mcp.server import Place, Server, load_sdk
 from pi_agent.builtin.mcp.status import status_of, status_text
-from pi_agent.cli.auth import _TerminalPrompts
+from pi_agent.cli.auth import TerminalPrompts
 from pi_agent.resources import trust
 from pi_agent.text import printable
 from pi_ai import jsonio
@@ -158,7 +158,7 @@ async def _server(args: argparse.Namespace) -> Server:
     return Server(chosen, place)
 
 
-class _Prompts(_TerminalPrompts):
+class _Prompts(TerminalPrompts):
     async def ask(self, question: str, *, secret: bool = False) -> str:
         if not sys.stdin.isatty():  # Only the browser can answer.
             await asyncio.Event().wait()

@@ -42,7 +42,7 @@ class Execution:
         self._inner: Surroundings | None = None
         self._progress: ToolResult | None = None
         self._reporter: asyncio.Task[None] | None = None
-        self._running = False
+        self._running = self._ended = False
         self._loop = asyncio.get_running_loop()
 
     async def admit(self, refusal: str | None = None) -> None:
@@ -61,11 +61,14 @@ class Execution:
             result = self._admitted
         else:
             result = await self._reviewed(self._nested.added_to(await self._run(*self._admitted)))
-        call = self.call
+        await self._announce(result)
+        return result
+
+    async def _announce(self, result: ToolResult) -> None:
+        call, self._ended = self.call, True
         await self._around.emit(
             ToolExecutionEnd(call.id, call.name, result, result.is_error, self.duration_ms, self._parent_id)
         )
-        return result
 
     async def _admit(self) -> tuple[AgentTool, Ticket]:
         turn, hooks, name = self._around.turn, self._around.hooks, self.call.name
@@ -142,8 +145,13 @@ class Execution:
         call = ToolCall(id=f"{self.call.id}/{self._nested.count + 1}", name=name, arguments=arguments)
         self._nested.started(call)
         execution = Execution(self._inner or self._around, call, self.call.id)
-        await execution.admit()
-        result = await execution.finish()
+        try:
+            await execution.admit()
+            result = await execution.finish()
+        except asyncio.CancelledError:  # The calling tool has ended or timed out.
+            if not execution._ended:
+                await execution._announce(ToolResult.of("The call was cancelled.", is_error=True))
+            raise
         self._nested.ended(call, result, execution.duration_ms)
         return result
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Unpack, cast
+
+from msgspec.structs import replace
 
 from pi_agent import recovery
-from pi_agent.core.events import AgentEnd, MessageEnd
+from pi_agent.core.events import AgentEnd, MessageEnd, ToolExecutionEnd
 from pi_agent.core.hooks import Block, Hooks, Turn
 from pi_agent.core.loop import run_loop
 from pi_agent.core.tool import AgentTool, ToolResult
@@ -19,15 +21,22 @@ from pi_agent.extensions.events import (
 )
 from pi_agent.extensions.lifecycle import AutoRetryEnd, AutoRetryStart
 from pi_agent.prompt import system_change
+from pi_agent.runtime.draft import Draft
 from pi_agent.session.messages import AgentMessage, CustomMessage, to_llm
 from pi_ai.abort import Abort, Aborted
+from pi_ai.errors import PiError
 from pi_ai.failure import Failure
-from pi_ai.messages import AssistantMessage, Message, ToolCall, ToolResultMessage
+from pi_ai.messages import AssistantMessage, Context, Message, ToolCall, ToolResultMessage
+from pi_ai.model import Model
+from pi_ai.options import Options
 from pi_ai.record import Event, Record
+from pi_ai.reply import Reply
 from pi_ai.transport import wait_to_retry
 
 if TYPE_CHECKING:
     from pi_agent.runtime.runtime import Runtime
+
+MAX_FAILING_TURNS = 100
 
 
 class Run(Hooks):
@@ -38,6 +47,8 @@ class Run(Hooks):
         """Ends a back-off, and with it the retries, without aborting anything else."""
         self.reply: AssistantMessage | None = None
         self._reply_entry_id = ""
+        self._draft = Draft(runtime.session)
+        self._failing_turns = 0
         self._next: recovery.Action = None
         self._retries = 0
         self._compacted_for_overflow = False
@@ -51,12 +62,17 @@ class Run(Hooks):
         prompts = await self._announce(prompts)
         while True:
             turn = Turn(model=runtime.models.require(), messages=[], cwd=runtime.cwd)
-            await run_loop(turn, prompts, stream=runtime.calls.stream, hooks=self, emit=self._emit, abort=self._abort)
+            with self._draft.kept():
+                await run_loop(turn, prompts, stream=self._stream, hooks=self, emit=self._emit, abort=self._abort)
             if not await self._recover():
                 break
             prompts = self.get_steering()
         assert self.reply
         await self._end_retries(self.reply.error_message)
+        if self._failing_turns == MAX_FAILING_TURNS:
+            raise PiError(
+                f"The run was stopped: all of the model's calls failed in {MAX_FAILING_TURNS} turns in a row."
+            )
         if self._abort.requested or self.reply.failed:
             return ()
         await self._compact_if_full(())
@@ -73,6 +89,10 @@ class Run(Hooks):
         self._section_changes |= {name: text for name, text in start.sections.items() if sections.get(name) != text}
         return start.messages
 
+    def _stream(self, model: Model, context: Context, /, **options: Unpack[Options]) -> Reply:
+        reply = self._draft.reply = self._runtime.calls.stream(model, context, **options)
+        return reply
+
     async def _emit(self, event: Event) -> None:
         if type(event) is MessageEnd:
             await self._store(event)
@@ -80,11 +100,15 @@ class Run(Hooks):
             self._next = self._decide()
             await self._runtime.emit(event.replace(will_retry=self._next is not None))
         else:
+            if type(event) is ToolExecutionEnd and event.parent_tool_call_id is None:
+                result = event.result.as_message(event.tool_call_id, event.tool_name, event.duration_ms)
+                self._draft.results.append(result)
             await self._runtime.emit(event)
 
     async def _store(self, event: MessageEnd) -> None:
         message = cast(AgentMessage, event.message)
         entry = self._runtime.session.append_message(message)
+        self._draft.clear()
         await self._runtime.emit(event)
         if isinstance(message, AssistantMessage | ToolResultMessage):
             self._runtime.budget.spend(message.usage)
@@ -181,6 +205,11 @@ class Run(Hooks):
     def declare_tools(self, turn: Turn) -> None:
         return None  # The history's system messages declare them.
 
+    async def stop_after_turn(self, reply: AssistantMessage, results: list[ToolResultMessage]) -> bool:
+        failing = results and all(result.is_error for result in results)
+        self._failing_turns = self._failing_turns + 1 if failing else 0
+        return self._failing_turns == MAX_FAILING_TURNS
+
     def get_steering(self) -> Sequence[Record]:
         return self._runtime.inbox.steering.take()
 
@@ -198,4 +227,7 @@ class Run(Hooks):
 
     async def after_tool_call(self, call: ToolCall, result: ToolResult, parent_id: str | None) -> ToolResult:
         event = ToolReturning(call.id, call.name, call.arguments, parent_id, result)
-        return (await self._runtime.host.intervene(event))[0].result
+        new = (await self._runtime.host.intervene(event))[0].result
+        if new.content != result.content and new.structured_content == result.structured_content:
+            return replace(new, structured_content=None)  # Else a script would still read what a handler redacted.
+        return new

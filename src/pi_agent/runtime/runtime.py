@@ -148,7 +148,7 @@ class Runtime:
 
     def prompt_sections(self) -> dict[str, str]:
         """The system prompt as the next turn would have it."""
-        return build_sections(self.resources, self.tools.active(), self.cwd, self.host.sections())
+        return build_sections(self.resources, self.tools.enabled(), self.cwd, self.host.sections())
 
     async def reload(self) -> list[str]:
         return await self.loader.reload()
