@@ -113,7 +113,7 @@ def _idle(bench: Bench, _: int) -> Sample:
         before = terminal.program.cpu_times()
         terminal.pause(2)
         after = terminal.program.cpu_times()
-    return Sample((after.user + after.system - before.user - before.system) * 1000, terminal.figures.mb)
+    return Sample(((after.user - before.user) + (after.system - before.system)) * 1000, terminal.figures.mb)
 
 
 TERMINAL = [

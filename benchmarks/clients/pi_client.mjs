@@ -5,8 +5,10 @@ import { normalizeContext } from "@earendil-works/pi-ai";
 for (const job of JSON.parse(readFileSync(process.argv[2], "utf8"))) {
   const { stream } = await import(`@earendil-works/pi-ai/api/${job.model.api}`);
 
+  const headers = job.model.api === "google-interactions" ? { authorization: `Bearer ${job.key}` } : {};
+  const options = { apiKey: job.key, headers, maxRetries: 0, transport: "sse" };
+
   async function ask() {
-    const options = { apiKey: job.key, maxRetries: 0, transport: "sse" };
     const pieces = [];
     for await (const event of stream(job.model, normalizeContext(job.context), options)) {
       if (event.type === "text_delta") pieces.push(event.delta);

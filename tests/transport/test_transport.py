@@ -1,6 +1,7 @@
 """Our HTTP/1.1 transport against raw sockets, which can do what a well-made server never would."""
 
 import asyncio
+import gc
 import gzip
 import ssl
 from contextlib import asynccontextmanager
@@ -10,6 +11,7 @@ import pytest
 import trustme
 
 import pi_ai
+from pi_ai.testing.scripted import stall
 from pi_ai.transport import open_http, pool
 
 BODY = b'data: {"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n'
@@ -132,3 +134,33 @@ async def test_a_bad_base_url_is_a_failure_that_names_it(url):
     [message] = await ask(url)
     assert message.stop_reason == "error"
     assert "acme" in message.error_message
+
+
+async def test_a_body_of_many_slices_arrives_whole_and_leaves_the_connection_fit_for_more(provider):
+    prompt = "".join(f"{number} " for number in range(1_000_000))
+    provider.always("ok")
+    async with pi_ai.Client(api_key=provider.api_key, max_retries=0) as client:
+        for _ in range(2):
+            await client.complete(provider.model(), prompt)
+        assert provider.open_connections == 1
+    assert [request.user_texts for request in provider.requests] == [[prompt]] * 2
+
+
+async def test_time_that_the_consumer_takes_is_not_silence_but_a_later_stall_is(provider):
+    provider.will("half", stall())
+    reply = pi_ai.stream(provider.model(), "Hi", api_key=provider.api_key, max_retries=0, idle_timeout_s=0.3)
+    async for event in reply:
+        if event.type == "start":
+            await asyncio.sleep(0.4)
+    assert (reply.message.text, reply.message.failure.kind) == ("half", "timeout")
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+async def test_a_call_leaves_the_collector_as_it_found_it(enabled):
+    async with serving(SIZED) as (url, _):
+        (gc.enable if enabled else gc.disable)()
+        try:
+            await ask(url)
+            assert gc.isenabled() == enabled
+        finally:
+            gc.enable()

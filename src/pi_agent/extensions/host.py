@@ -86,8 +86,8 @@ class Host(msgspec.Struct):
         self.report(described)
         return described
 
-    def handles(self, event: Event) -> bool:
-        return any(type(event) in extension.handlers for extension in self.loaded)
+    def handles(self, kind: type[Event]) -> bool:
+        return any(kind in extension.handlers for extension in self.loaded)
 
     async def notify(self, event: Event) -> None:
         for extension, handler in self._handlers(event):

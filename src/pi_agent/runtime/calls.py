@@ -60,9 +60,10 @@ class Calls:
             "idle_timeout_s": settings.idle_timeout_s,
             "max_retries": settings.retry.provider.max_retries,
             "max_retry_delay_s": settings.retry.provider.max_retry_delay_ms / 1000 or None,
-            "on_request": on_request,
             "on_response": on_response,
         }
+        if runtime.budget.cap_usd is not None or runtime.host.handles(BeforeProviderRequest):
+            usual["on_request"] = on_request  # Only then, as the hook costs a copy of the whole history.
         if api_key := runtime.models.api_key_for(model):
             usual["api_key"] = api_key
         return runtime.client.stream(model, permitted(context, settings), **usual | options)

@@ -172,7 +172,7 @@ class Runtime:
     async def emit(self, event: Event) -> None:
         """To listeners, then to extensions. An abort cuts short a handler that is waiting for something."""
         self.publish(event)
-        if self.host.handles(event):
+        if self.host.handles(type(event)):
             abort, handling = self.activity.abort, self.host.notify(event)
             with suppress(Aborted):
                 await (handling if abort.requested else abort.guard(handling))
