@@ -71,7 +71,7 @@ def test_a_failed_turn_is_left_out_and_its_result_is_not_given_to_an_earlier_cal
         CHAT, user("a"), reply(call("c")), reply("half", call("c"), stop_reason="aborted"), result("c", "r")
     )
     assert outline(messages[2:]) == [
-        "toolResult: No result was recorded for this call.",
+        "toolResult: No result was recorded for this call. It may or may not have run.",
         "user: Output of an earlier call to the tool 'f':\nr",
     ]
 
@@ -182,3 +182,15 @@ def test_a_first_system_message_that_comes_late_reaches_the_model(api, in_place)
     late = SystemMessage(content="<rule>", tools_added=[Tool(name="late_tool")])
     body = str(pi_ai.preview(target, [user("1"), reply("a"), late, user("2")]).request.body)
     assert "<rule>" in body and "late_tool" in body
+
+
+def test_the_result_of_a_failed_turn_does_not_part_a_sound_call_from_its_own():
+    failed = reply(call("b"), stop_reason="error")
+    messages, _ = run(CHAT, user("q"), reply(call("a")), failed, result("b", "stray"), result("a", "real"))
+    assert outline(messages[2:]) == ["toolResult: real", "user: Output of an earlier call to the tool 'f':\nstray"]
+
+
+@pytest.mark.parametrize("label", ["image/png", "application/octet-stream"])
+def test_an_image_is_sent_as_the_type_that_its_bytes_have(label):
+    (message,), _ = run(MESSAGES, user(ImageContent(data="/9j/4AAQ", mime_type=label)))
+    assert message.content[0].mime_type == "image/jpeg"

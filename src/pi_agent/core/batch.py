@@ -29,16 +29,7 @@ class Batch:
                 await execution.admit(self._refusal)
             for execution, result in zip(group, await _finish_all(group), strict=True):
                 self.needs_reply |= not result.terminate
-                yield ToolResultMessage(
-                    tool_call_id=execution.call.id,
-                    tool_name=execution.call.name,
-                    content=result.content,
-                    details=result.details,
-                    usage=result.usage,
-                    nested_calls=result.nested_calls,
-                    is_error=result.is_error,
-                    duration_ms=execution.duration_ms,
-                )
+                yield result.as_message(execution.call.id, execution.call.name, execution.duration_ms)
 
     def _parallel(self) -> bool:
         turn, hooks = self._around.turn, self._around.hooks

@@ -13,7 +13,7 @@ import msgspec
 from pi_ai import jsonio
 from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
-from pi_ai.messages import ImageContent, TextContent, Tool, Usage, UserBlock, text_of
+from pi_ai.messages import ImageContent, TextContent, Tool, ToolResultMessage, Usage, UserBlock, text_of
 
 
 class ToolError(PiError):
@@ -42,6 +42,18 @@ class ToolResult(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True
     @property
     def text(self) -> str:
         return text_of(self.content)
+
+    def as_message(self, call_id: str, tool_name: str, duration_ms: int | None) -> ToolResultMessage:
+        return ToolResultMessage(
+            tool_call_id=call_id,
+            tool_name=tool_name,
+            content=self.content,
+            details=self.details,
+            usage=self.usage,
+            nested_calls=self.nested_calls,
+            is_error=self.is_error,
+            duration_ms=duration_ms,
+        )
 
     def checked(self) -> Self:
         """Raises now, while it can still become an error result, if this could not be stored."""

@@ -16,6 +16,7 @@ from pi_agent.extensions.events import (
 from pi_agent.extensions.lifecycle import SessionInfoChanged
 from pi_agent.resources.files import locate
 from pi_agent.runtime.config import Config
+from pi_agent.runtime.draft import with_draft
 from pi_agent.runtime.summaries import NothingDone
 from pi_agent.session import Entry, Session, store
 from pi_ai.errors import PiError
@@ -65,7 +66,7 @@ class Navigator:
         if path is None:
             return Session.create(cwd, self._storage, id=config.session_id)
         session = Session.open(path, cwd)
-        return session.fork(None, session.cwd) if config.no_session else session
+        return session.fork(None, session.cwd) if config.no_session else with_draft(session)
 
     async def new(self, parent: str | None = None) -> None:
         await self._ask(SessionBeforeSwitch(None))
@@ -75,7 +76,7 @@ class Navigator:
         """Open another session, in its own project folder."""
         path = self.find(reference)
         await self._ask(SessionBeforeSwitch(path))
-        await self._runtime.loader.enter(Session.open(path), "resume")
+        await self._runtime.loader.enter(with_draft(Session.open(path)), "resume")
 
     async def import_file(self, path: Path | str) -> None:
         """Continue, in this project, a copy of any session file."""

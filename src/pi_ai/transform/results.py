@@ -11,6 +11,7 @@ _UNFINISHED = ("error", "aborted", "pending")
 def drop_failed_turns(messages: list[Message], target: Target) -> list[Message]:
     """Leave out replies that did not finish. A result of one of their calls becomes user content."""
     kept: list[Message] = []
+    strays: list[Message] = []  # They wait, so as not to come between an earlier call and its result.
     dropped_ids: set[str] = set()
     for message in messages:
         if message.role == "assistant":
@@ -20,9 +21,13 @@ def drop_failed_turns(messages: list[Message], target: Target) -> list[Message]:
                 continue
             dropped_ids.clear()
         elif dropped_ids and message.role == "toolResult" and message.tool_call_id in dropped_ids:
-            message = _as_user_content(message, target)
+            strays.append(_as_user_content(message, target))
+            continue
+        if strays and message.role != "toolResult":
+            kept += strays
+            strays = []
         kept.append(message)
-    return kept
+    return kept + strays
 
 
 def pair_results(messages: list[Message], target: Target) -> list[Message]:
@@ -92,15 +97,14 @@ def _mended(calls: list[ToolCall], batch: list[Message], target: Target) -> list
 
 def _missing_result(call: ToolCall, target: Target) -> ToolResultMessage:
     target.report(f"answered the call {quoted(call.id)}, which had no result")
-    content: list[UserBlock] = [TextContent(text="No result was recorded for this call.")]
+    content: list[UserBlock] = [TextContent(text="No result was recorded for this call. It may or may not have run.")]
     return ToolResultMessage(tool_call_id=call.id, tool_name=call.name, content=content, is_error=True, timestamp=0)
 
 
 def _as_user_content(result: ToolResultMessage, target: Target) -> UserMessage:
     target.report(f"sent the result {quoted(result.tool_call_id)}, which answers no open call, as user content")
-    label = (
-        f"{'Error from' if result.is_error else 'Output of'} an earlier call to the tool {quoted(result.tool_name)}:"
-    )
+    outcome = "Error from" if result.is_error else "Output of"
+    label = f"{outcome} an earlier call to the tool {quoted(result.tool_name)}:"
     return UserMessage(content=[TextContent(text=label), *result.content], timestamp=result.timestamp)
 
 
