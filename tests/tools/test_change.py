@@ -177,6 +177,8 @@ async def test_a_disk_that_fails_for_good_leaves_a_copy_and_says_so(bench, monke
     file, write, calls = bench.put("a", "precious"), os.write, []
 
     def failing(descriptor, data):
+        if not os.path.samestat(os.fstat(descriptor), file.stat()):
+            return write(descriptor, data)
         calls.append(descriptor)
         if len(calls) > 1:
             raise OSError(errno.EIO, "Input/output error")

@@ -9,18 +9,20 @@ import errno
 import os
 import stat
 from collections.abc import AsyncGenerator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from io import FileIO
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pi_agent.tools.guardian import if_killed
 from pi_agent.tools.temp_files import save_private
 
 if TYPE_CHECKING:
     from pi_agent.tools.config import FileKind
 
 _CHUNK_BYTES = 1 << 18
+_MAX_HELD_TAIL_BYTES = 16 << 20
 
 
 class LocalFiles:
@@ -92,32 +94,49 @@ def _create(path: Path, data: bytes) -> None:
 
 def _overwrite(path: Path, file: FileIO, data: bytes) -> None:
     before = os.fstat(file.fileno())
-    old = file.read(len(data))  # The bytes past these stay until nothing more can fail.
-    spare = None
-    with suppress(OSError):  # If we are killed half-way, this copy is what is left of them.
-        spare = save_private(old, "overwritten", f"-{path.name[-40:]}")
+    old = file.read(min(before.st_size, len(data) + _MAX_HELD_TAIL_BYTES))
     try:
-        _put(file, len(old), data[len(old) :])  # Growing first meets a full disk while the old bytes are untouched.
-        _put(file, 0, data[: len(old)])
-        os.fsync(file.fileno())  # Network file systems report a full disk only now.
-        file.truncate(len(data))
+        with _finished_if_killed(path, data):
+            _put(file, 0, data)
+            if len(old) == before.st_size:  # Else we could not put the end back, so it stays while anything can fail.
+                file.truncate(len(data))
+            os.fsync(file.fileno())  # Network file systems report a full disk only now.
+            file.truncate(len(data))
     except OSError as error:
         try:
             file.truncate(before.st_size)
             _restore(file, old)
         except OSError:
-            kept, spare = spare, None
-            where = f"its first {len(old)} bytes are saved in {kept}" if kept else "no copy could be saved"
+            where = "no copy could be saved"
+            with suppress(OSError):
+                where = f"its first {len(old)} bytes are saved in {save_private(old, 'overwritten', _suffix(path))}"
             raise OSError(error.errno, f"{error.strerror}. The file is now damaged, and {where}") from None
         with suppress(OSError):
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
         raise
     finally:
-        if spare:
-            spare.unlink(missing_ok=True)
         if before.st_mode & (stat.S_ISUID | stat.S_ISGID):  # The kernel clears these bits on a write.
             with suppress(PermissionError):
                 path.chmod(stat.S_IMODE(before.st_mode))
+
+
+def _finished_if_killed(path: Path, data: bytes) -> ExitStack:
+    """SIGKILL can stop even one `write` between two pages, so the guardian is given a copy to finish from."""
+    stack = ExitStack()
+    with suppress(OSError):  # A full temp folder is no reason to refuse the change.
+        spare = save_private(data, "writing", _suffix(path))
+        stack.callback(spare.unlink, missing_ok=True)
+        stack.enter_context(if_killed(("copy", str(spare), str(path.absolute()))))
+    return stack
+
+
+def finish_overwriting(path: Path, spare: Path) -> None:
+    _write(path, spare.read_bytes())
+    spare.unlink()
+
+
+def _suffix(path: Path) -> str:
+    return f"-{path.name[-40:]}"
 
 
 def _restore(file: FileIO, old: bytes) -> None:

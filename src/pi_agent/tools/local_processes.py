@@ -1,7 +1,7 @@
 """Programs on this machine.
 
 A program runs in a session of its own, so it has no terminal to read from and Ctrl+C does not reach it. A call ends
-with the program: what it left in the background lives on, unless the call was cancelled.
+with the program: what it left in the background lives on, unless the call was cancelled or we were killed in it.
 """
 
 import asyncio
@@ -14,6 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from pi_agent.tools.guardian import if_killed
 from pi_agent.tools.process_family import ProcessFamily
 
 if sys.platform == "win32":
@@ -42,6 +43,17 @@ class LocalProcesses:
         if not cwd.is_dir():
             raise OSError(errno.ENOENT, f"The working directory {cwd} does not exist")
         family = ProcessFamily()
+        with if_killed(("kill", family.number)):
+            return await self._run(family, argv, cwd, env, on_output)
+
+    async def _run(
+        self,
+        family: ProcessFamily,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str | None],
+        on_output: Callable[[bytes], None],
+    ) -> int:
         variables = {**os.environ, "PWD": str(cwd), **env, family.variable: "1"}
         process = Popen(
             [_find_program(argv[0]), *argv[1:]],

@@ -18,9 +18,9 @@ _MAX_SWEEPS = 20
 
 
 class ProcessFamily:
-    def __init__(self) -> None:
-        self._number = int.from_bytes(os.urandom(6))
-        self.variable = f"PI_COMMAND_{self._number:X}"
+    def __init__(self, number: int | None = None) -> None:
+        self.number = number or int.from_bytes(os.urandom(6))
+        self.variable = f"PI_COMMAND_{self.number:X}"
         """To be set for the first process. Each command has its own name, so nested agents keep the outer mark."""
 
     def mark(self, leader_pid: int) -> None:
@@ -29,15 +29,15 @@ class ProcessFamily:
 
             with suppress(OSError, ValueError):
                 hard = resource.prlimit(leader_pid, _RLIMIT_LOCKS)[1]
-                resource.prlimit(leader_pid, _RLIMIT_LOCKS, (self._number, hard))
+                resource.prlimit(leader_pid, _RLIMIT_LOCKS, (self.number, hard))
 
-    def kill(self, leader_pid: int) -> None:
+    def kill(self, leader_pid: int | None = None) -> None:
         """Never awaits, so that a second cancellation cannot leave the job half done."""
         import psutil
 
         killed: set[Process] = set()
         members = self._members()
-        if sys.platform != "win32":
+        if leader_pid and sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(leader_pid, signal.SIGKILL)
         for _ in range(_MAX_SWEEPS):  # A member may fork between being found and being killed.
@@ -60,6 +60,6 @@ class ProcessFamily:
         return members
 
     def _is_marked(self, process: "Process") -> bool:
-        if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self._number:
+        if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self.number:
             return True
         return self.variable in process.environ()
