@@ -24,6 +24,10 @@ MAX_PIPED_BYTES = 10 << 20
 def main(argv: list[str]) -> int:
     parser = make_parser()
     flags, words, literal_words = parse(parser, argv)
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        raise PiError("The working directory no longer exists. Change to one that does.") from None
     config = config_from(flags)
     if flags.offline:
         os.environ["PI_OFFLINE"] = "1"
@@ -74,9 +78,12 @@ def _mode(name: str) -> Callable[[Launch], Coroutine[Any, Any, int]]:
 
 
 def _piped_text() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         return ""
-    data = sys.stdin.buffer.read(MAX_PIPED_BYTES + 1) or b""
+    os.set_blocking(0, True)  # Else a pause in the input would pass for its end.
+    data = bytearray()
+    while len(data) <= MAX_PIPED_BYTES and (chunk := os.read(0, 1 << 16)):  # One long `read` can miss a Ctrl+C.
+        data += chunk
     if len(data) > MAX_PIPED_BYTES:
         raise PiError(f"The piped input is over the limit of {MAX_PIPED_BYTES >> 20} MB. Save it, and name the file.")
     try:
