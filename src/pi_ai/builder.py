@@ -4,6 +4,7 @@ A protocol names the block that it is writing by any key that it likes. A key ho
 another kind of content to it closes that block and starts the next. Indexes, partial JSON and cost are settled here.
 """
 
+import math
 import os
 import time
 from collections.abc import Hashable
@@ -13,7 +14,7 @@ from pydantic_core import from_json
 
 from pi_ai import events, jsonio
 from pi_ai.cost import priced
-from pi_ai.failure import Failure
+from pi_ai.failure import Failure, FailureError
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import AssistantBlock, AssistantMessage, StopReason, TextContent, ThinkingContent, ToolCall, Usage
 from pi_ai.model import Model
@@ -21,6 +22,9 @@ from pi_ai.record import now_ms
 from pi_ai.transform.text import well_formed
 
 BlockKind = Literal["text", "thinking", "toolCall"]
+
+MAX_BLOCKS = 50_000
+MAX_ARGUMENT_DEPTH = 64  # Far deeper, and pydantic can no longer write the message, nor a provider read it.
 
 
 class Block:
@@ -72,7 +76,19 @@ def parse_arguments(text: str) -> tuple[JsonObject, str | None]:
             value = None
     if value is None and error is None:
         return {}, None  # Some hosts write `null` for a call without parameters.
+    if flaw := _flaw_in(value):
+        return {}, flaw
     return (value, error) if isinstance(value, dict) else ({}, error or "they are not a JSON object")
+
+
+def _flaw_in(value: object, depth: int = 0) -> str | None:
+    """What would keep parsed JSON from being stored and sent back as it is."""
+    if isinstance(value, dict | list):
+        if depth == MAX_ARGUMENT_DEPTH:
+            return f"they are nested deeper than the limit of {MAX_ARGUMENT_DEPTH} levels"
+        items = value.values() if isinstance(value, dict) else value
+        return next((flaw for item in items if (flaw := _flaw_in(item, depth + 1))), None)
+    return "they hold a number that is not finite" if isinstance(value, float) and not math.isfinite(value) else None
 
 
 class MessageBuilder:
@@ -127,6 +143,9 @@ class MessageBuilder:
         self._call_ids.add(call.id)
 
     def _start(self, key: Hashable, kind: BlockKind) -> Block:
+        if len(self.blocks) == MAX_BLOCKS:
+            message = f"{self.model.provider} sent more than the limit of {MAX_BLOCKS} blocks in one reply."
+            raise FailureError(Failure(kind="provider", message=message))
         self.close(key)
         block = self.open[key] = Block(kind, len(self.blocks))
         self.blocks.append(block)

@@ -73,6 +73,9 @@ class Client:
     async def _link(self) -> Link:
         loop = asyncio.get_running_loop()
         if loop not in self._links:
+            for old in list(self._links):
+                if old.is_closed():  # Closed by hand, so it never shut down. The collector closes its sockets.
+                    self._links.pop(old, None)
             lifetime = self._link_for(loop)
             self._links[loop] = await anext(lifetime), lifetime
         return self._links[loop][0]

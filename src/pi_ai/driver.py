@@ -7,6 +7,7 @@ It runs in the consumer's task and starts none of its own. Every stream is `Star
 import asyncio
 import functools
 import logging
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing, suppress
 from typing import NamedTuple
@@ -16,13 +17,14 @@ import httpx
 from pi_ai import __version__, jsonio, transport, wire
 from pi_ai.abort import Abort, Aborted, Silence, Watchdog
 from pi_ai.auth import Access, Credentials
+from pi_ai.auth.access import secrets_in
 from pi_ai.awaiting import settled
 from pi_ai.backoff import retry_delay_s
 from pi_ai.builder import MessageBuilder
 from pi_ai.catalog import Catalog
 from pi_ai.collector import without_collection
 from pi_ai.events import Done, Error, Start, StreamEvent
-from pi_ai.failure import Failure, FailureError
+from pi_ai.failure import Failure, FailureError, FailureKind
 from pi_ai.messages import AssistantMessage, Context
 from pi_ai.model import Model
 from pi_ai.options import Options
@@ -30,6 +32,7 @@ from pi_ai.wire.protocol import Call, Decoder
 
 MAX_REPLY_BYTES = 256 << 20
 _MAX_ERROR_BYTES = 1 << 20
+_KEEP_ALIVE_FACTOR = 12  # Keep-alives alone stretch the idle time-out this far: by default, to an hour.
 _TAIL_WAIT_S = 0.25  # The end of the body follows the last event at once, and reading it keeps the connection.
 _HEADERS = {"content-type": "application/json", "accept-encoding": "identity", "user-agent": f"pi-python/{__version__}"}
 
@@ -99,7 +102,7 @@ class Driver:
             access = link.credentials.placeholder(self._model)
         else:
             access = await link.credentials.access(self._model, self._options.get("api_key"))
-        self._secrets = access.secrets
+        self._secrets = (*access.secrets, *secrets_in(access.model.base_url))
         with without_collection():
             call = wire.prepare(*link.catalog.resolve(access.model), self._context, self._options)
             built = wire.get_protocol(call.model.api).build_request(call)
@@ -139,15 +142,21 @@ class Driver:
                     self._started = True
                     yield Start()
                 framer, decoder, received = protocol.framer(), protocol.decoder(call, out), 0
+                empty_since_s, most_empty_s = 0.0, (self._idle_timeout_s or float("inf")) * _KEEP_ALIVE_FACTOR
                 while not out.finished:
                     with watchdog:
                         chunk = await anext(chunks, None)
                     received += len(chunk or b"")
                     if received > MAX_REPLY_BYTES:
                         raise self._fault(f"sent more than the limit of {MAX_REPLY_BYTES >> 20} MB in one reply")
+                    if not empty_since_s:
+                        empty_since_s = time.monotonic()
+                    elif time.monotonic() - empty_since_s > most_empty_s:
+                        raise self._fault(f"timed out: it sent no content for {most_empty_s:g} s", "timeout")
                     for payload in framer.flush() if chunk is None else framer.feed(chunk):
                         self._decode(decoder, payload)
                         for event in out.events:
+                            empty_since_s = 0.0
                             yield event
                         out.events.clear()
                         if self.abort.requested:
@@ -177,7 +186,7 @@ class Driver:
     def _decode(self, decoder: Decoder, payload: bytes) -> None:
         try:
             decoder.feed(payload)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             log.debug("An event could not be read", exc_info=True)
             raise self._fault(
                 f"sent an event that is not valid for {self._model.api} ({type(error).__name__})"
@@ -203,15 +212,16 @@ class Driver:
         await self.abort.guard(transport.wait_to_retry(delay_s))
         return True
 
-    def _fault(self, what: str) -> FailureError:
-        return FailureError(Failure(kind="provider", message=f"{self._model.provider} {what}."))
+    def _fault(self, what: str, kind: FailureKind = "provider") -> FailureError:
+        return FailureError(Failure(kind=kind, message=f"{self._model.provider} {what}."))
 
     def _mark_aborted(self) -> None:
         self.out.stop_reason, self.out.failure = "aborted", None
 
     def _mask_failure(self) -> None:
         if failure := self.out.failure:
-            self.out.failure = failure.model_copy(update={"message": self._masked(failure.message)})
+            masked = {"message": self._masked(failure.message), "code": failure.code and self._masked(failure.code)}
+            self.out.failure = failure.model_copy(update=masked)
 
     def _masked(self, text: str) -> str:
         """Providers quote keys back. A dummy such as `ollama` is an ordinary word, and is left alone."""

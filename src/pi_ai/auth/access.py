@@ -1,7 +1,9 @@
 """The values that hold secrets, and the checks that keep a secret out of every error."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Literal, NoReturn
+from urllib.parse import unquote
 
 import msgspec
 
@@ -60,6 +62,16 @@ class Access(Private, frozen=True):
 
 def auth_error(message: str, kind: FailureKind = "auth") -> FailureError:
     return FailureError(Failure(kind=kind, message=message))
+
+
+def secrets_in(base_url: str) -> list[str]:
+    """The password and the key-like query values of a URL, valid or not, both as written and decoded."""
+    if "@" not in base_url and "?" not in base_url:
+        return []
+    found = re.findall(
+        r"(?i):(?!//)([^/]*)@|[?&][\w-]*(?:key|token|secret|password|sig|auth|code)\w*=([^&]*)", base_url
+    )
+    return [spelling for groups in found for spelling in ("".join(groups), unquote("".join(groups)))]
 
 
 def header_value(text: str, what: str) -> str:

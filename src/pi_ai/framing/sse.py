@@ -6,6 +6,7 @@ from pi_ai import jsonio
 from pi_ai.framing import check_event_size
 
 _FIELDS = (b"data", b"event", b"error", b"id", b"retry", b"")
+_BYTES_PER_LINE = 48  # What holding one costs, which for a flood of tiny lines is most of the memory.
 
 
 class SseFramer:
@@ -38,7 +39,8 @@ class SseFramer:
                 payloads.append(self._dispatch())
             else:
                 self._is_error = False
-        check_event_size(self._held_bytes + len(self._partial_line))
+        held_lines = len(data) + len(self._other_lines)
+        check_event_size(self._held_bytes + len(self._partial_line) + held_lines * _BYTES_PER_LINE)
         return payloads
 
     def flush(self) -> list[bytes]:

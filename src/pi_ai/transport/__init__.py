@@ -2,7 +2,9 @@
 
 import asyncio
 import urllib.request
+import zlib
 from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
 from contextvars import ContextVar
 from typing import Protocol, cast
 
@@ -13,6 +15,7 @@ from pi_ai.failure import Failure, FailureError
 from pi_ai.transport.pool import Pool, tls_context
 
 _MAX_REDIRECTS = 3
+_MAX_INFLATED_BYTES = 1 << 20
 
 
 class Interceptor(Protocol):
@@ -77,8 +80,26 @@ async def send(
 
 def body_of(response: httpx.Response) -> AsyncGenerator[bytes]:
     """`aiter_bytes` stacks generators that cost time per chunk, and that each need a task to close when abandoned."""
-    plain = "content-encoding" not in response.headers and not response.is_stream_consumed
-    return cast(AsyncGenerator[bytes], aiter(response.stream) if plain else response.aiter_bytes())  # type: ignore[arg-type]
+    if response.is_stream_consumed:
+        return cast(AsyncGenerator[bytes], response.aiter_bytes())
+    raw = cast(AsyncGenerator[bytes], aiter(response.stream))  # type: ignore[arg-type]
+    encoding = response.headers.get("content-encoding", "").lower()
+    return _inflated(raw) if encoding in ("gzip", "x-gzip", "deflate") else raw
+
+
+async def _inflated(raw: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+    """Some gateways compress though we ask them not to. httpx would inflate a chunk at once, however large it grows."""
+    inflater = zlib.decompressobj(wbits=32 + zlib.MAX_WBITS)  # With the header of either format.
+    async with aclosing(raw):
+        async for chunk in raw:
+            try:
+                while piece := inflater.decompress(chunk, _MAX_INFLATED_BYTES):
+                    yield piece
+                    chunk = inflater.unconsumed_tail
+            except zlib.error:
+                raise httpx.DecodingError("its compressed body is damaged") from None
+            if inflater.unused_data:
+                raise httpx.DecodingError("its compressed body is followed by more")
 
 
 def _origin(request: httpx.Request) -> tuple[str, bytes]:

@@ -55,6 +55,8 @@ class _Report:
         if re.search(r"<(!doctype|html|head|body|h1)\b", text[:2000], re.IGNORECASE):
             title = re.search(r"<title[^<>]{0,80}>([^<]{1,120})</title>", text, re.IGNORECASE)
             self.is_page, text = True, title[1] if title else "an HTML page"
+        elif "\0" in text[:2000] or text.count("\ufffd", 0, 2000) > 20:
+            text = "binary data"
         if text:
             self.texts.append(" ".join(_shortened(text, _MAX_SEARCHED_CHARS).split()))
         return None

@@ -18,6 +18,7 @@ from pi_ai.model import Model, ThinkingLevel
 from pi_ai.testing.cassette import file
 from pi_ai.testing.cassette.rewrite import split_events
 from pi_ai.testing.cassette.scrub import VARIABLE_PREFIX, Scrubber
+from pi_ai.transport import body_of
 
 Forward = Callable[[httpx.Request], Awaitable[httpx.Response]]
 _T = TypeVar("_T")
@@ -42,7 +43,7 @@ class Take(httpx.AsyncByteStream):
         return httpx.Response(self._response.status_code, headers=headers, stream=self, request=self.request)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        chunks = self._response.aiter_bytes()
+        chunks = body_of(self._response)
         while (chunk := await self._timed(anext(chunks, None))) is not None:
             self._chunks.append(chunk)
             yield chunk
