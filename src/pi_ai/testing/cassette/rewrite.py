@@ -50,11 +50,12 @@ class Substitution:
                 kept[index].append(whole[start : min(end, ends[index])])
                 start = ends[index]
 
-        position = 0
+        position, is_json = 0, whole.lstrip().startswith("{")  # Tool arguments are JSON inside a string.
         for match in self._pattern.finditer(whole):
             start, end = match.span(match.lastindex or 0)
             keep(position, start)
-            kept[bisect_right(ends, start)].append(self._table.get(whole[start:end], self._default))
+            new = self._table.get(whole[start:end], self._default)
+            kept[bisect_right(ends, start)].append(jsonio.dumps(new).decode()[1:-1] if is_json else new)
             position = end
         keep(position, len(whole))
         return ["".join(parts) for parts in kept]

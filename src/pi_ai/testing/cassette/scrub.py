@@ -63,7 +63,7 @@ class Scrubber:
             spelling: placeholder
             for placeholder, value in values.items()
             if len(value) > 1  # Not the root folder, which every path starts with.
-            for spelling in (value, json.dumps(value)[1:-1])
+            for spelling in (value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1])
         }
         self.fill = Substitution("|".join(map(re.escape, values)), values)
         """Puts this run's values in place of the variables."""
