@@ -39,9 +39,14 @@ flags:
   sessionAffinityFormat:
     protocols: all
     type: string
-    values: [openai, openai-nosession, openrouter, opencode]
+    values: [openai, openai-nosession, openrouter]
     default: openai
     symptom: The host reads the session id from another header, or a proxy refuses `session_id`.
+  requiredSessionHeader:
+    protocols: all
+    type: string
+    default: null
+    symptom: Every request is refused unless a header of this name identifies its session.
 
   # The history
   toolCallIdPattern:
@@ -306,6 +311,11 @@ flags:
     type: boolean
     default: true
     symptom: The host refuses `thinking.display`.
+  bindsThinkingToPrefix:
+    protocols: [anthropic-messages, bedrock-converse-stream]
+    type: boolean
+    default: false
+    symptom: After a compaction or a new prompt, thinking is refused as "bound to a different conversation". Turn off if a proxy refuses `block_binding`.
   reasoningField:
     protocols: [bedrock-converse-stream]
     type: string
@@ -370,6 +380,7 @@ flags:
     protocols: all
     type: boolean
     default: true
+    defaults: {azure-openai-responses: false, openai-codex-responses: false}
     symptom: The host refuses the fields that ask for a cache entry to be kept for longer.
   promptCacheKeyMode:
     protocols: [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses]
@@ -404,6 +415,7 @@ flags:
     protocols: all
     type: boolean
     default: true
+    defaults: {openai-codex-responses: false}
     symptom: The model refuses `temperature`.
   supportsTemperatureWithThinking:
     protocols: all

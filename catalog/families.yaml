@@ -24,10 +24,19 @@
   set: {compat.supportsTemperature: true, thinkingLevelMap: {xhigh: null, max: max}}
   why: Claude 4.6 still takes a temperature, and lacks xhigh.
 - match:
-    model: ["*claude-fable*", "*claude-opus-5[-.][5-9]*", "*claude-sonnet-5[-.][5-9]*", "*claude-opus-[6-9]*", "*claude-sonnet-[6-9]*"]
+    model: ["*claude-fable*", "*claude-mythos*", "*claude-opus-5[-.][5-9]*", "*claude-sonnet-5[-.][5-9]*", "*claude-opus-[6-9]*", "*claude-sonnet-[6-9]*"]
     api: *claude-apis
   set: {thinkingLevelMap: {"off": null, xhigh: xhigh, max: max}}
   why: These models cannot stop thinking.
+- match:
+    model: ["*claude-*[a-z]-5[-.][1-9]*", "*claude-*[a-z]-[6-9]*"]
+    exclude: ["*-5-20[0-9][0-9]*", "*claude-mythos-5[-.]1*"]
+    api: *claude-apis
+  set: {compat.bindsThinkingToPrefix: true}
+  why: From 5.1 on, a signature also covers the prompt, the tools and every earlier message. Mythos 5.1 does not check that.
+- match: {model: ["us-gov.*", "arn:aws-us-gov:*"], api: bedrock-converse-stream}
+  set: {compat.supportsThinkingDisplay: false}
+  why: GovCloud refuses `thinking.display`.
 - match: {model: *claude, api: *claude-apis}
   set: {compat.allowEmptySignature: false}
   why: Claude checks signatures even behind a gateway that lets other models' thinking pass unsigned.
@@ -50,12 +59,15 @@
 - match: {model: ["*claude*", "*amazon.nova*", "*gpt-*", "*qwen*", "*kimi*", "*deepseek*", "*glm*", "*minimax*"], api: bedrock-converse-stream}
   set: {compat.requiresAssistantAfterToolResult: false}
   why: These models take user text beside results.
+- match: {model: ["*llama*", "*cohere.*", "*ai21.*"], api: bedrock-converse-stream}
+  set: {compat.forcedToolChoice: never}
+  why: Converse refuses a `toolChoice` for these models.
 - match: {model: "*anthropic/claude*", api: openai-completions}
   set: {compat.cacheControlFormat: anthropic}
   why: Routers that name Claude this way pass cache markers on, and nothing is cached without them.
 
 # GPT
-- match: {model: ["*gpt-5*", "*gpt-[6-9]*"], exclude: ["*gpt-5", "*gpt-5-*", "*-chat*"], api: &openai-apis [openai-completions, openai-responses, azure-openai-responses]}
+- match: {model: ["*gpt-5*", "*gpt-[6-9]*"], exclude: ["*gpt-5", "*gpt-5-*", "*-chat*"], api: &openai-apis [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses]}
   set: {thinkingLevelMap: {"off": none, minimal: null}, compat.supportsTemperatureWithThinking: false}
   why: From GPT-5.1 on, the effort `none` takes the place of `minimal`, and is the only one that allows a temperature.
 - match: {model: ["*gpt-5.[2-5]*"], exclude: ["*-chat*"], api: *openai-apis}
@@ -77,8 +89,8 @@
   set: {compat.reasoningField: reasoning}
   why: GPT reads `reasoning.effort`.
 - match: {model: ["*gpt-oss*", "*kimi*", "*glm*"], api: bedrock-converse-stream}
-  set: {compat.reasoningField: reasoning_effort}
-  why: These models read `reasoning_effort`.
+  set: {compat.reasoningField: reasoning_effort, thinkingLevelMap: {minimal: null}}
+  why: These models read `reasoning_effort`, which Bedrock passes on unchecked, and lack minimal.
 
 # Gemini and Gemma
 - match: {model: "*gemini*", exclude: &gemini-old ["*gemini-[12].*", "*gemini-live-2.*", "*gemini-robotics-er-1*"], api: &gemini-apis [google-generative-ai, google-vertex]}
@@ -141,6 +153,12 @@
     compat.reasoningContentPlaceholder: "(not recorded)"
     compat.ownToolCallIdPattern: "functions\\.[A-Za-z0-9_-]{1,24}:[0-9]{1,5}"
   why: Kimi takes an empty reasoning_content for a missing one, and was trained on call ids of its own form.
+- match: {model: ["*kimi-k[3-9]*", "k[3-9]", "k[3-9][.-]*", "*glm-5[.p-][3-9]*", "*glm-[6-9]*"]}
+  set: {thinkingLevelMap: {"off": null, minimal: null, medium: null, max: max}}
+  why: Kimi from K3 on and GLM from 5.3 on cannot stop thinking, and take low, high and max.
+- match: {model: "*kimi-k2[.p-]7-code*"}
+  set: {thinkingLevelMap: {"off": null}}
+  why: This model cannot stop thinking.
 - match: {model: "*kimi-k[3-9]*", api: bedrock-converse-stream}
   set: {compat.supportsReasoningReplay: false}
   why: Kimi K3 fails on Converse when its reasoning is sent back.
@@ -153,6 +171,6 @@
 - match: {model: "*minimax-m[3-9]*", exclude: ["*minimax-m3", "*minimax-m3[-:]*"], api: anthropic-messages}
   set: {compat.forceAdaptiveThinking: true}
   why: MiniMax takes an effort from M3.1 on.
-- match: {model: "*grok*", api: openai-responses}
+- match: {model: "*grok*", exclude: ["*grok-4.3*"], api: openai-responses}
   set: {compat.supportsEffortNone: false}
-  why: Grok refuses the effort `none`.
+  why: Grok refuses the effort `none`, except for 4.3.

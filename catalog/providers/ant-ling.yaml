@@ -13,5 +13,6 @@ overrides:
       compat.supportsLongCacheRetention: false
       compat.thinkingFormat: deepseek
     why: It takes the older chat fields and strict tools, and switches thinking with `thinking.type` alone.
-  - add: [{id: Ling-3.2-flash, reasoning: true}]
-    why: Neither source lists a model. This id is from Pi 1.11; its limits here are only the defaults.
+  - why: No source lists these current models. Ids and limits as Pi 1.11 has them; the price is not known.
+    add:
+      - {id: Ling-3.2-flash, reasoning: true, input: [text, image], contextWindow: 1000000, maxTokens: 32768, thinkingLevelMap: {minimal: null, low: null, medium: null}}

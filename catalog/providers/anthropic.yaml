@@ -8,6 +8,9 @@ overrides:
   - match: {model: "claude-*", exclude: ["claude-3*", "*-4-[01]*", "*-4-20250514"]}
     set: {compat.supportsStrictTools: true, compat.supportsOutputSchema: true}
     why: From Claude 4.5 on, Anthropic's own endpoint can enforce the schema of a tool or of the reply.
+  - match: {model: [claude-opus-4-8, claude-fable-5]}
+    set: {compat.supportsMidConvoSystemMessages: true, compat.supportsMidConvoToolChanges: true}
+    why: These models take changes to the prompt and the tools in place, which keeps the cache. Sonnet 5 does not.
   - why: Released after the pinned models.dev list. Limits, prices and flags as Pi 1.11 listed them on 2026-12-21.
     add:
       - id: claude-fable-5-1

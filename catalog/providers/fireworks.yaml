@@ -14,9 +14,10 @@ overrides:
   - match: {api: anthropic-messages}
     set:
       compat.allowEmptySignature: true
+      compat.requiresThinkingFirstInToolLoop: false
       compat.supportsCacheControlOnTools: false
       compat.supportsEagerToolInputStreaming: false
-    why: Its models do not sign their thinking, and it refuses Anthropic's extra fields on a tool.
+    why: Its models do not sign their thinking or need it to open a tool loop, and it refuses Anthropic's extra fields on a tool.
   - match: {api: openai-completions}
     set: {compat.supportsStore: false, compat.supportsStrictMode: true}
     why: It refuses `store`, and takes strict tools.

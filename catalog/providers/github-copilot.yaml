@@ -26,3 +26,6 @@ overrides:
   - match: {model: claude-haiku-4.5}
     set: {compat.supportsEagerToolInputStreaming: false}
     why: Copilot refuses `eager_input_streaming` for this model.
+  - match: {model: "gemini-*"}
+    set: {compat.toolCallSignature: none}
+    why: Copilot carries Gemini's signatures in `reasoning_opaque`, and is not known to take Google's placeholder.

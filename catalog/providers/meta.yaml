@@ -5,5 +5,6 @@ api: openai-responses
 baseUrl: https://api.meta.ai/v1
 keyVariables: [META_API_KEY]
 overrides:
-  - add: [{id: muse-spark-1.3, reasoning: true}]
-    why: Neither source lists a model. This id is from Pi 1.11; its limits here are only the defaults.
+  - why: No source lists these current models. Ids and limits as Pi 1.11 has them; the price is not known.
+    add:
+      - {id: muse-spark-1.3, reasoning: true, input: [text, image], contextWindow: 1048576, maxTokens: 131072, thinkingLevelMap: {"off": null, xhigh: xhigh, max: max}}

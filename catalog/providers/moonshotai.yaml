@@ -6,3 +6,6 @@ overrides:
   - match: {model: "kimi-k2*"}
     set: {compat.thinkingFormat: deepseek, compat.supportsReasoningEffort: false}
     why: K2 switches thinking with `thinking.type`, and has no efforts.
+  - why: No source lists these current models. Ids and limits as Pi 1.11 has them; the price is not known.
+    add:
+      - {id: kimi-k3, reasoning: true, input: [text, image], contextWindow: 1048576, maxTokens: 1048576}

@@ -13,6 +13,9 @@ overrides:
   - match: {model: "gpt-5.5*"}
     set: {compat.priorityPriceFactor: 2.5}
     why: The priority tier of GPT-5.5 costs 2.5 times the listed price.
+  - match: {model: [gpt-5.4, gpt-5.4-mini, gpt-5.4-pro, gpt-5.5]}
+    set: {compat.supportsMidConvoSystemMessages: true}
+    why: These models take a change to the prompt in place, which keeps the cache.
   - why: Released after the pinned models.dev list. Limits, prices and flags as Pi 1.11 listed them on 2026-12-21.
     add:
       - id: chat-latest

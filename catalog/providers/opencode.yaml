@@ -8,8 +8,8 @@ baseUrls:
 rank: 16
 defaultModel: claude-sonnet-5
 overrides:
-  - set: {compat.sessionAffinityFormat: opencode}
-    why: Every request needs `x-opencode-session`.
+  - set: {compat.requiredSessionHeader: x-opencode-session, compat.sessionAffinityFormat: openai-nosession}
+    why: Every request needs this header, and Pi 1.11 sends no other that names the session.
   - match: {api: openai-completions}
     set: {compat.supportsStore: false, compat.maxTokensField: max_tokens, compat.supportsStrictMode: true}
     why: It takes the older chat fields, and strict tools.

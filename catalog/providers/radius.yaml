@@ -5,5 +5,6 @@ api: pi-messages
 baseUrl: https://radius.pi.dev/v1
 keyVariables: [RADIUS_API_KEY]
 overrides:
-  - add: [{id: claude-sonnet-5, reasoning: true, input: [text, image]}]
-    why: Neither source lists a model. This id is from Pi 1.11; its limits here are only the defaults.
+  - why: No source lists these current models. Ids and limits as Pi 1.11 has them; the price is not known.
+    add:
+      - {id: claude-sonnet-5, reasoning: true, input: [text, image], contextWindow: 1000000, maxTokens: 128000, thinkingLevelMap: {xhigh: xhigh, max: max}}

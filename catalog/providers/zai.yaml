@@ -14,3 +14,8 @@ overrides:
   - match: {model: ["glm-4*", glm-5, "glm-5-*", "glm-5v*", glm-5.1]}
     set: {compat.supportsReasoningEffort: false}
     why: Efforts came with GLM-5.2.
+  - why: No source lists these current models. Ids and limits as Pi 1.11 has them; the price is not known.
+    add:
+      - {id: glm-5.3, reasoning: true, contextWindow: 1000000, maxTokens: 131072}
+      - {id: glm-5.3-flash, reasoning: true, input: [text, image], contextWindow: 1000000, maxTokens: 131072}
+      - {id: glm-5.4, reasoning: true, input: [text, image], contextWindow: 1000000, maxTokens: 131072}

@@ -13,11 +13,11 @@ def priced(model: Model, counts: Mapping[str, int], billed_usd: float | None = N
     """The usage with these counts, at `factor` times the model's prices. A billed figure, if any, is the total."""
     fresh, output, read, written = (counts.get(part, 0) for part in _PARTS)
     cost: dict[str, float] = {}
-    if price := model.cost:
+    if (price := model.cost) and min(price.input, price.output) >= 0:  # Routers list -1 for a price that varies.
         reached = [tier for tier in price.tiers or () if fresh + read + written > tier.input_tokens_above]
         rates: Rates = max(reached, key=lambda tier: tier.input_tokens_above) if reached else price
-        read_rate = rates.input if rates.cache_read is None else rates.cache_read
-        write_rate = rates.input if rates.cache_write is None else rates.cache_write
+        read_rate = _first_known(rates.cache_read, price.cache_read, rates.input)
+        write_rate = _first_known(rates.cache_write, price.cache_write, rates.input)
         for_an_hour = min(written, counts.get("cache_write_1h", 0))
         writing = (written - for_an_hour) * write_rate + for_an_hour * rates.input * _HOUR_WRITE_FACTOR
         amounts = (fresh * rates.input, output * rates.output, read * read_rate, writing)
@@ -27,6 +27,10 @@ def priced(model: Model, counts: Mapping[str, int], billed_usd: float | None = N
         cost |= {"total": billed_usd, "total_from_provider": True}
     total_tokens = fresh + output + read + written
     return Usage.model_validate({**counts, "total_tokens": total_tokens, "cost": cost or {"unknown": True}})
+
+
+def _first_known(*rates: float | None) -> float:
+    return next((rate for rate in rates if rate is not None and rate >= 0), 0)
 
 
 def total_usage(usages: Iterable[Usage]) -> Usage:

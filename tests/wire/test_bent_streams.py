@@ -42,6 +42,9 @@ TWO_CALLS = {
     "a new id each time": [(0, "x", "f", A[:3]), (0, "z", "", A[3:]), (1, "y", "f", B[:3]), (1, "w", "f", B[3:])],
     "id and name late": [(0, None, None, A[:3]), (0, "x", "f", A[3:]), (1, "y", "f", B)],
     "sent whole again": [(0, "x", "f", A[:3]), (0, None, None, A[3:]), (0, "x", "f", A), (1, "y", "f", B)],
+    "all so far each time": [(0, "x", "f", A[:3]), (0, "x", "f", A[:5]), (0, "x", "f", A), (1, "y", "f", B)],
+    "whole again with no name": [(0, "x", "f", A[:3]), (0, None, None, A[3:]), (0, None, None, A), (1, "y", "f", B)],
+    "a stand-in first": [(0, "x", "f", "{}"), (0, None, None, A), (1, "y", "f", "{}"), (1, "y", "f", B)],
     "arguments as objects": [(1, 7, "f", {"a": 1}), (2, 8, "f", {"a": 2})],
     "an empty fragment": [(0, "x", "f", A), (1, "y", "f", B), (2, "", "", "")],
 }
@@ -245,3 +248,23 @@ def test_no_damage_to_a_real_stream_raises_or_breaks_the_order_of_events(path, r
         assert (event.content_index in open_blocks) != event.type.endswith("start")
         (open_blocks.remove if event.type.endswith("end") else open_blocks.add)(event.content_index)
     assert last.type == "error" or not open_blocks
+
+
+async def test_a_quoted_null_is_not_a_finish_reason():
+    message = await read(CHAT, sse(chunk("null", content="a"), chunk("stop", content="b")))
+    assert (message.text, message.stop_reason) == ("ab", "stop")
+
+
+async def test_zeros_that_a_proxy_fills_in_do_not_erase_the_count_of_the_prompt():
+    start = {"type": "message_start", "message": {"usage": {"input_tokens": 7, "cache_read_input_tokens": 90}}}
+    zeros = {"input_tokens": 0, "cache_read_input_tokens": 0, "output_tokens": 3}
+    end = {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": zeros}
+    usage = (await read("anthropic-messages", sse(start, end))).usage
+    assert (usage.input, usage.cache_read, usage.output) == (7, 90, 3)
+
+
+async def test_a_nested_object_is_not_taken_for_arguments_sent_again():
+    nested = [part(0, "x", "f", '{"a": '), part(0, None, None, A)]
+    whole = await read(CHAT, sse(*nested, part(0, None, None, "}"), chunk("tool_calls")))
+    assert calls(whole) == [("f", {"a": {"a": 1}})]
+    assert (await read(CHAT, sse(*nested, chunk("length")))).tool_calls[0].arguments_error

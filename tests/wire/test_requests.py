@@ -10,6 +10,7 @@ from pi_ai import Context, Tool, UserMessage
 from tests.wire.serving import client, model, read, sse
 
 CHAT, MESSAGES, RESPONSES = "openai-completions", "anthropic-messages", "openai-responses"
+BEDROCK = "bedrock-converse-stream"
 HI = UserMessage(content="Hi")
 PREFER = {"type": "json_schema", "strict": "prefer"}
 
@@ -189,7 +190,6 @@ async def test_chat_reasoning_goes_back_as_it_came_and_only_to_its_model(deltas,
         (CHAT, "openai", {"session_id", "x-client-request-id", "x-session-affinity"}),
         (CHAT, "openrouter", {"x-session-id"}),
         (RESPONSES, "openai-nosession", {"x-client-request-id"}),
-        ("google-generative-ai", "opencode", {"x-opencode-session"}),
     ],
 )
 def test_the_session_id_is_sent_in_the_hosts_headers_as_plain_text(api, form, names):
@@ -215,3 +215,88 @@ async def test_a_third_party_can_register_a_protocol(monkeypatch):
     assert "no wire protocol" in (await client(b"").complete(model("echo"), "Hi")).error_message
     pi_ai.register_protocol("echo", wire.Protocol(lambda call: pi_ai.Request(call.url("/echo"), {}), Echo))
     assert (await read("echo", sse({"say": "Hello"}))).text == "Hello"
+
+
+def test_a_header_that_the_host_requires_is_sent_whatever_else_the_model_sets():
+    target = model(RESPONSES, provider="opencode", compat={"sessionAffinityFormat": "openrouter"})
+    assert pi_ai.preview(target, "Hi", session_id="s").request.headers["x-opencode-session"] == "s"
+    assert pi_ai.preview(target, "Hi", cache_retention="none").request.headers["x-opencode-session"]
+
+
+@pytest.mark.parametrize(
+    ("id", "bound"),
+    [
+        ("claude-fable-5-1", True),
+        ("anthropic/claude-opus-5.5", True),
+        ("global.anthropic.claude-sonnet-6", True),
+        ("claude-opus-5", False),
+        ("claude-sonnet-5-20260630", False),
+        ("claude-opus-4-5-20251101", False),
+    ],
+)
+def test_thinking_that_a_compaction_made_stale_is_dropped_instead_of_refused(id, bound):
+    request = pi_ai.preview(model(MESSAGES, id), "Hi", thinking="low").request
+    fields = body(model(BEDROCK, id), thinking="low")["additionalModelRequestFields"]
+    for thinking, betas in [
+        (request.body["thinking"], request.headers.get("anthropic-beta", "")),
+        (fields["thinking"], fields.get("anthropic_beta", [])),
+    ]:
+        assert thinking.get("block_binding") == ({"prefix_mismatch_behavior": "drop_block"} if bound else None)
+        assert ("thinking-binding-controls-2026-08-01" in betas) == bound
+
+
+def test_a_profile_gets_the_family_that_its_name_tells():
+    arn = "arn:aws-us-gov:bedrock:us-gov-west-1:1:application-inference-profile/x1"
+    sent = body(model(BEDROCK, arn, name="Claude Sonnet 4.6"), thinking="low")
+    assert sent["additionalModelRequestFields"]["thinking"] == {"type": "adaptive"}  # GovCloud refuses `display`.
+    assert "cachePoint" in sent["messages"][-1]["content"][-1]
+    assert "additionalModelRequestFields" not in body(model(BEDROCK, arn), thinking="low")
+
+
+def test_a_model_that_cannot_stop_thinking_is_never_told_to():
+    assert "thinking" not in body(model(MESSAGES, thinking_level_map={"off": None}), max_tokens=100)
+    sent = body(model(CHAT, "glm-5.4", provider="zai"), thinking="off")
+    assert (sent["thinking"]["type"], sent["reasoning_effort"]) == ("enabled", "low")
+
+
+@pytest.mark.parametrize("ref", ["github-copilot/claude-sonnet-5", "cloudflare-ai-gateway/claude-opus-4-6"])
+def test_claude_can_stop_thinking_on_a_gateway_whose_usual_protocol_is_another(ref):
+    assert body(pi_ai.get_model(ref), thinking="off")["thinking"] == {"type": "disabled"}
+
+
+def test_fields_that_a_variant_refuses_are_left_out():
+    options = {"temperature": 0.5, "cache_retention": "long"}
+    assert not body(model("openai-codex-responses"), **options).keys() & {"temperature", "prompt_cache_retention"}
+    assert "prompt_cache_retention" not in body(model("azure-openai-responses"), **options)
+    assert "toolChoice" not in body(model(BEDROCK, "meta.llama4"), offering(record()), tool_choice="f0")["toolConfig"]
+    assert "maxTokens" not in body(model("pi-messages"))["options"]
+
+
+def test_without_caching_no_cache_write_is_paid_for():
+    target = model(RESPONSES, compat={"supportsExplicitPromptCacheMode": True})
+    assert body(target, cache_retention="none")["prompt_cache_options"] == {"mode": "explicit"}
+
+
+def test_a_router_gets_its_cache_marker_on_text():
+    content = [pi_ai.TextContent(text="Look"), pi_ai.ImageContent(data="aW1n", mime_type="image/png")]
+    (message,) = body(model(CHAT, "anthropic/claude-x"), [UserMessage(content=content)])["messages"]
+    assert ["cache_control" in part for part in message["content"]] == [True, False]
+
+
+TIERED = {"input": 1, "output": 1, "cacheRead": 0.1, "tiers": [{"inputTokensAbove": 1, "input": 2, "output": 2}]}
+
+
+@pytest.mark.parametrize(
+    ("price", "usage", "total"),
+    [
+        (None, {"cost_in_usd_ticks": 2_500_000_000}, 0.25),
+        (None, {"cost": {"request_cost": 0.1, "total_cost": 0.25}}, 0.25),
+        ({"input": 1, "output": 1}, {"cost_in_usd_ticks": 0}, 1),
+        (TIERED, {"cached_tokens": 10**6}, 0.1),
+        ({"input": -1e6, "output": -1e6}, {}, None),
+    ],
+)
+async def test_cost_is_the_billed_figure_or_the_listed_one_and_never_negative(price, usage, total):
+    done = {"choices": [{"finish_reason": "stop"}], "usage": {"prompt_tokens": 10**6} | usage}
+    cost = (await read(model(CHAT, cost=price), sse(done))).usage.cost
+    assert (None if cost.unknown else cost.total) == total

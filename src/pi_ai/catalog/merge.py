@@ -67,16 +67,16 @@ def merge_provider(
 ) -> Merged:
     """`protocols` holds the protocol that each of some models must keep, whatever the sources say."""
     listed = listings(recipe, sources)
-    drafts = {key: _from_sources(key, provider, listed) for key in (listed[-1][1] if listed else ())}
+    # Other rules match on the protocol, so the overrides that choose it come first.
+    routing = [rule for rule in recipe.overrides if "api" in rule.values]
+    others = [rule for rule in recipe.overrides if rule not in routing]
+    drafts = {key: _from_sources(key, provider, listed, routing) for key in (listed[-1][1] if listed else ())}
     stale = [
         f"{rule.origin}: upstream now lists {key}." for rule in recipe.additions if (key := rule.values["id"]) in drafts
     ]
     for rule in recipe.additions:
         _add(rule, provider, drafts)
 
-    # Other rules match on the protocol, so the overrides that choose it come first.
-    routing = [rule for rule in recipe.overrides if "api" in rule.values]
-    others = [rule for rule in recipe.overrides if rule not in routing]
     added = {rule.origin for rule in recipe.additions}
     acted: set[str] = set()
     conflicts: list[str] = []
@@ -130,11 +130,14 @@ def _apply_overrides(draft: Draft, rules: Iterable[Rule], acted: set[str]) -> It
         draft.set(rule.values, rule.origin, rule.why)
 
 
-def _from_sources(model_id: str, provider: Provider, listed: list[tuple[Source, dict[str, ModelFacts]]]) -> Draft:
+def _from_sources(
+    model_id: str, provider: Provider, listed: list[tuple[Source, dict[str, ModelFacts]]], routing: list[Rule]
+) -> Draft:
     draft = Draft(model_id, provider)
     known = [(source, models[model_id]) for source, models in listed if model_id in models]
     for source, facts in known:
-        values = _values(facts, facts.api or draft.record["api"])
+        api = facts.api or draft.record["api"]
+        values = _values(facts, next((rule.values["api"] for rule in routing if rule.matches(model_id, api)), api))
         if "cost" in values:
             draft.record.pop("cost", None)  # A price is one whole: rates from two dates would not fit together.
         draft.set(values, source.name, f"As listed on {source.pin.date}.")

@@ -170,6 +170,7 @@ class Catalog:
         key = (
             model.provider,
             model.id,
+            model.name,
             model.api,
             model.base_url,
             jsonio.dumps([model.compat, model.thinking_level_map]),

@@ -13,7 +13,14 @@ def rules_for(model: Model, store: Store) -> list[Rule]:
     """The shipped rules that match, weakest first."""
     provider = store.providers.get(model.provider) or _served_at(model.base_url, store.providers.values())
     rules = (*store.rules.protocol_defaults, *(provider.rules if provider else ()), *store.rules.families)
-    return [rule for rule in rules if rule.matches(model.id, model.api)]
+    return [rule for rule in rules if rule.matches(_family_id(model), model.api)]
+
+
+def _family_id(model: Model) -> str:
+    """What rules are matched against. The ARN of a profile or a deployment does not tell its model, but `name` may."""
+    if model.id.startswith("arn:") and not re.search(r":(foundation-model|inference-profile)/", model.id):
+        return f"{model.id}/{'-'.join(model.name.split())}"
+    return model.id
 
 
 def with_family_levels(model: Model, rules: Iterable[Rule]) -> Model:

@@ -8,7 +8,8 @@ from pi_ai.record import Record
 from pi_ai.transform.target import Target, changed, quoted
 from pi_ai.transform.text import has_surrogate, is_blank, rewritten, well_formed
 
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_IMAGE_TYPES = {"image/png": "iVBORw0KGgo", "image/jpeg": "/9j/", "image/gif": "R0lGOD", "image/webp": "UklGR"}
+"""The types that every provider takes, and how a file of each begins in base64."""
 _NOTHING = {"user": "(empty message)", "toolResult": "(no output)"}
 _R = TypeVar("_R", bound=Record)
 
@@ -77,7 +78,9 @@ def _without_surrogates(block: _R, field: str, value: Any, target: Target) -> _R
 
 
 def _image(image: ImageContent, target: Target) -> ImageContent | TextContent:
-    mime_type = image.mime_type.partition(";")[0].strip().lower().replace("/jpg", "/jpeg")
+    """The bytes overrule the label: tools mislabel screenshots, and providers refuse the mismatch."""
+    label = image.mime_type.partition(";")[0].strip().lower().replace("/jpg", "/jpeg")
+    mime_type = next((name for name, start in _IMAGE_TYPES.items() if image.data.startswith(start)), label)
     if not target.model.vision:
         reason = "this model does not take images"
     elif mime_type not in _IMAGE_TYPES:
@@ -87,7 +90,7 @@ def _image(image: ImageContent, target: Target) -> ImageContent | TextContent:
     elif mime_type == image.mime_type:
         return image
     else:
-        target.report(f"respelled the image type {quoted(image.mime_type)}")
+        target.report(f"corrected the image type {quoted(image.mime_type)}")
         return changed(image, mime_type=mime_type)
     target.report(f"left out an image: {reason}")
     return TextContent(text=f"(image omitted: {reason})")

@@ -15,6 +15,7 @@ from pi_ai.transform import Repair, transform
 
 _ANSWER_TOKENS = 1024  # What a thinking budget leaves of `max_tokens`.
 _BUDGETS = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384}
+_UNSEEN_TOKENS = 4096  # What a host adds to the prompt: its chat template, and its instructions for tools.
 _MIN_ROOM_TOKENS = 256  # With less than this left, the provider is the better judge of whether the prompt fits.
 
 
@@ -36,6 +37,11 @@ class Call(msgspec.Struct, frozen=True):
     def system_prompt(self) -> str:
         text = self.system.text
         return "" if text.isspace() else text
+
+    @property
+    def system_role(self) -> str:
+        """The role of the prompt, on protocols where it is a message."""
+        return "developer" if self.model.reasoning and self.compat.supports_developer_role else "system"
 
     @property
     def tools(self) -> list[Tool]:
@@ -87,6 +93,12 @@ class Call(msgspec.Struct, frozen=True):
         return self.tool_aliases.get(choice, choice)
 
     @property
+    def forced_tool(self) -> str | None:
+        """The name of the one tool that must be called, if that is the choice."""
+        choice = self.tool_choice
+        return None if choice in ("auto", "none", "required") else choice
+
+    @property
     def cache(self) -> Literal["none", "short", "long"]:
         retention = self.options.get("cache_retention") or "short"
         return "short" if retention == "long" and not self.compat.supports_long_cache_retention else retention
@@ -107,12 +119,8 @@ class Call(msgspec.Struct, frozen=True):
         base, _, base_query = self.model.base_url.partition("?")
         path, _, query = path.partition("?")
         query = "&".join(filter(None, [base_query, query]))
-        return (
-            base.rstrip("/").removesuffix(version + path).removesuffix(version)
-            + version
-            + path
-            + (f"?{query}" if query else "")
-        )
+        root = base.rstrip("/").removesuffix(version + path).removesuffix(version)
+        return f"{root}{version}{path}?{query}".removesuffix("?")
 
 
 def prepare(model: Model, compat: Compat, context: Context, options: Options) -> Call:
@@ -131,7 +139,7 @@ def _room(model: Model, messages: list[Message]) -> int:
     """The tokens left for the reply. Code has more tokens than the estimate, so a margin is kept where there is one."""
     used = sum(map(estimate_tokens, messages))
     left = model.context_window - used
-    return max(left - min(left // 2, used // 3 + 256), _MIN_ROOM_TOKENS)
+    return max(left - min(left // 2, used // 3 + _UNSEEN_TOKENS), _MIN_ROOM_TOKENS)
 
 
 def _obstacle_to_thinking(compat: Compat, messages: list[Message], max_tokens: int) -> str | None:

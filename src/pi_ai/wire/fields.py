@@ -7,6 +7,8 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.messages import ImageContent, UserBlock
 from pi_ai.transform.text import has_surrogate, rewritten, well_formed
 
+_TICKS_PER_USD = 1e10
+
 
 def mapping(value: Any) -> JsonObject:
     return value if type(value) is dict else {}
@@ -62,8 +64,10 @@ def cache_control(retention: str) -> JsonObject | None:
 
 
 def billed(usage: JsonObject) -> float | None:
-    """What a router says that it charged, in dollars. With the user's own upstream key, that host charges too."""
-    cost = number(usage.get("cost"))
+    """What the host says that it charged, in dollars. With the user's own key to a router, its upstream charges too."""
+    if ticks := count(usage.get("cost_in_usd_ticks")):  # Resellers leave it at 0.
+        return max(ticks, 0) / _TICKS_PER_USD
+    cost = number(mapping(usage.get("cost")).get("total_cost", usage.get("cost")))
     if cost is None or cost < 0:
         return None
     upstream = number(mapping(usage.get("cost_details")).get("upstream_inference_cost")) if usage.get("is_byok") else 0

@@ -51,7 +51,9 @@ PHRASES: dict[FailureKind, tuple[str, ...]] = {
         r"exceeded model token limit",
         r"context.(window|length|size).(has been |was )?exceed",
         r"maximum (context|prompt) length",
-        r"input token count.{0,30} exceeds the maximum",
+        r"input token count.{0,30} (exceeds the maximum|but model only supports)",
+        r"tokens in the prompt cannot exceed|exceeds? max(imum allowed token size| message tokens)",
+        r"total message size \d+ exceeds limit|too many total text bytes",
         r"input tokens exceed",
         r"prompt token count of [\d,]+ exceeds",
         r"prompt exceeds max length",
@@ -78,7 +80,7 @@ WINDOW_PHRASES = (
     r"context limit: [\d,]+ \+ [\d,]+ > ([\d,]+)",
     r"maximum (?:context|prompt) length (?:is |of |\()([\d,]+)",
     r"(?:tokens allowed|context size|context length) \(([\d,]+)",
-    r"(?:exceeds the limit of|token limit:|allowed input length of|configured limit of) ([\d,]+)",
+    r"(?:exceeds the limit of|token limit:|allowed input length of|configured limit of|only supports up to) ([\d,]+)",
     r"input length should be \[1, ([\d,]+)\]",
 )
 """Where an overflow states the model's window."""

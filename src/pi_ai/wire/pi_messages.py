@@ -8,6 +8,7 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.messages import Message, StopReason, Usage
 from pi_ai.options import Request
 from pi_ai.wire.call import Call
+from pi_ai.wire.completions.request import tool_choice
 from pi_ai.wire.fields import json_text, mapping, present, string
 from pi_ai.wire.headers import conversation_headers
 from pi_ai.wire.protocol import JsonDecoder, Protocol
@@ -19,16 +20,13 @@ def build_request(call: Call) -> Request:
     if call.options.get("output_schema"):
         message = f"{call.model.ref} cannot be given a schema for its reply. Offer it a tool with that schema instead."
         raise FailureError(Failure(kind="invalid_request", message=message))
-    choice: Any = call.tool_choice
-    if choice not in (None, "auto", "none", "required"):
-        choice = {"type": "function", "function": {"name": choice}}
     options = present(
         temperature=call.temperature,
-        maxTokens=call.max_tokens,
+        maxTokens=call.max_tokens if "max_tokens" in call.options else None,  # Else the server knows better.
         reasoning=call.thinking if call.thinks else None,
         cacheRetention=call.cache,
         sessionId=call.options.get("session_id"),
-        toolChoice=choice,
+        toolChoice=tool_choice(call),
     )
     messages = [call.system, *call.messages] if call.system_prompt or call.tools else call.messages
     body = {"model": call.model_id, "context": {"messages": [_message(m) for m in messages]}, "options": options}

@@ -47,7 +47,7 @@ class ChunkDecoder(JsonDecoder):
             self._usage(mapping(usage))
         if choice.get("error"):
             self.fail(choice)
-        if reason := choice.get("finish_reason"):
+        if (reason := choice.get("finish_reason")) and reason != "null":  # Some hosts quote the null.
             native = string(choice.get("native_finish_reason"))  # A router may pass off a failure as an empty reply.
             self.stop(native if native.startswith("MALFORMED") and not self.out.blocks else reason)
 
@@ -138,6 +138,8 @@ class ChunkDecoder(JsonDecoder):
         out = self.out
         if out.stop_reason == "pending" and not self.call.compat.supports_finish_reason:
             out.stop("stop")
+        if out.stop_reason in ("stop", "toolUse"):
+            self._calls.settle()
         if replay := self._replay():
             thoughts = [block for block in out.blocks if block.kind == "thinking"] or [out.open_thinking(_PROSE)]
             thoughts[0].signature = json_text(replay)

@@ -1,7 +1,6 @@
 """The Chat Completions request."""
 
 from collections.abc import Callable
-from typing import Any
 
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import AssistantMessage, SystemMessage, ThinkingContent, Tool, ToolCall, UserBlock
@@ -40,18 +39,19 @@ def shared_fields(call: Call, assistant: Callable[[AssistantMessage, Call], Json
     """The fields that every dialect of this protocol has."""
     schemas = ToolSchemas(call, ALL_REQUIRED)
     tools = [_tool(tool, schemas) for tool in call.tools]
-    choice: Any = call.tool_choice
-    if choice not in (None, "auto", "none", "required"):
-        choice = {"type": "function", "function": {"name": choice}}
     return present(
         model=call.model_id,
         stream=True,
         tools=tools or None,
         messages=_messages(call, schemas, assistant),
-        tool_choice=choice,
+        tool_choice=tool_choice(call),
         temperature=call.temperature,
         response_format=_response_format(call),
     )
+
+
+def tool_choice(call: Call) -> JsonObject | str | None:
+    return {"type": "function", "function": {"name": call.forced_tool}} if call.forced_tool else call.tool_choice
 
 
 def _tool(tool: Tool, schemas: ToolSchemas) -> JsonObject:
@@ -70,7 +70,7 @@ def _response_format(call: Call) -> JsonObject | None:
 def _messages(
     call: Call, schemas: ToolSchemas, assistant: Callable[[AssistantMessage, Call], JsonObject]
 ) -> list[JsonObject]:
-    role = "developer" if call.model.reasoning and call.compat.supports_developer_role else "system"
+    role = call.system_role
     encoded: list[JsonObject] = [{"role": role, "content": call.system_prompt}] if call.system_prompt else []
     for message in call.messages:
         if message.role == "assistant":
@@ -165,12 +165,13 @@ def _cache_fields(call: Call) -> JsonObject:
 def _mark_for_caching(body: JsonObject, call: Call) -> None:
     if not (marker := cache_control(call.cache)):
         return
-    # Only a part can carry a marker. All such content is made parts, to keep its form when the marker moves on.
+    # Only a text part can carry a marker. All such content is made parts, to keep its form when the marker moves on.
     markable = [message for message in body["messages"] if message["role"] != "assistant" and "content" in message]
     for message in markable:
         if isinstance(message["content"], str):
             message["content"] = [{"type": "text", "text": message["content"]}]
     for message in [*markable[: bool(call.system_prompt)], *markable[-1:]]:
-        message["content"][-1]["cache_control"] = marker
+        for part in [part for part in message["content"] if part["type"] == "text"][-1:]:
+            part["cache_control"] = marker
     if body.get("tools"):
         body["tools"][-1]["cache_control"] = marker

@@ -12,6 +12,8 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.wire.fields import json_text, mapping, string
 from pi_ai.wire.protocol import JsonDecoder
 
+_STAND_IN = "{}"
+
 
 class _Fragment(msgspec.Struct):
     index: Hashable
@@ -46,7 +48,18 @@ class _Call:
             return bool(fragment.id or self.block.pieces) or fragment.index is None  # Else it is the rest of the name.
         if fragment.id and self.id and fragment.id != self.id:
             return fragment.opens_arguments or not (fragment.arguments and self.block.pieces)
-        return fragment.opens_arguments and self.whole_arguments() is not None
+        if not fragment.opens_arguments:
+            return False
+        whole = self.whole_arguments()
+        return whole is not None and not (whole == _STAND_IN and fragment.id)
+
+    def restated_arguments(self) -> str | None:
+        """The arguments, if the pieces make sense only as a host that starts over: with all so far, or after `{}`."""
+        text = ""
+        for piece in self.block.pieces:
+            text = piece if text == _STAND_IN or piece.startswith(text) else text + piece
+        joined = "".join(self.block.pieces)
+        return text if text != joined and parse_arguments(joined)[1] and not parse_arguments(text)[1] else None
 
 
 class ToolCalls:
@@ -66,6 +79,13 @@ class ToolCalls:
             self._decoder.out.tool_arguments(call, arguments)
             if signature := mapping(mapping(delta.get("extra_content")).get("google")).get("thought_signature"):
                 call.block.signature = string(signature)
+
+    def settle(self) -> None:
+        """Call once the reply is known to be whole. Before that, a restatement could be a nested object cut short."""
+        out = self._decoder.out
+        for call in out.open:
+            if isinstance(call, _Call) and (arguments := call.restated_arguments()):
+                out.settle(call, arguments)
 
     def _place(self, fragment: _Fragment) -> _Call | None:
         """The call that the fragment starts or continues. `None` if it is empty, or is a whole call sent again."""

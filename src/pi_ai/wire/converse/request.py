@@ -60,21 +60,16 @@ def _tool_config(call: Call) -> JsonObject | None:
     config: JsonObject = {"tools": [_tool(tool, schemas) for tool in tools]}
     if choice == "required":
         config["toolChoice"] = {"any": {}}
-    elif choice == "auto":
-        config["toolChoice"] = {"auto": {}}
-    elif choice and choice != "none":
-        config["toolChoice"] = {"tool": {"name": choice}}
-    return config
+    elif call.forced_tool:
+        config["toolChoice"] = {"tool": {"name": call.forced_tool}}
+    return config  # `auto` is the default, and some models refuse any `toolChoice`.
 
 
 def _tool(tool: Tool, schemas: ToolSchemas) -> JsonObject:
     schema, strict = schemas.of(tool)
     description = tool.description or None  # An empty one is refused.
-    return {
-        "toolSpec": present(
-            name=tool.name, description=description, inputSchema={"json": schema}, strict=strict or None
-        )
-    }
+    spec = present(name=tool.name, description=description, inputSchema={"json": schema}, strict=strict or None)
+    return {"toolSpec": spec}
 
 
 def _messages(call: Call) -> list[JsonObject]:

@@ -87,11 +87,8 @@ def _part(block: AssistantBlock | ImageContent, with_id: bool) -> JsonObject:
     if block.type == "text":
         part, signature = {"text": block.text}, block.text_signature
     elif block.type == "toolCall":
-        function = {"name": block.name, "args": block.arguments}
-        part, signature = (
-            {"functionCall": function | {"id": block.id} if with_id else function},
-            block.thought_signature,
-        )
+        function = present(name=block.name, args=block.arguments, id=block.id if with_id else None)
+        part, signature = {"functionCall": function}, block.thought_signature
     elif block.type == "thinking":
         part, signature = {"text": block.thinking, "thought": True}, block.thinking_signature
     else:

@@ -66,11 +66,15 @@ class MessageDecoder(IndexedDecoder):
 
     def _outcome(self, outcome: JsonObject, usage: JsonObject) -> None:
         self.stop(outcome.get("stop_reason"), mapping(outcome.get("stop_details")).get("explanation"))
+        names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+        prompt = [count(usage.get(name)) for name in names]
+        # No prompt is empty: a proxy that reports only zeros is filling in fields, and the earlier counts stand.
+        fresh, read, written = prompt if any(prompt) else (None, None, None)
         self.out.count(
-            input=count(usage.get("input_tokens")),
+            input=fresh,
             output=count(usage.get("output_tokens")),
-            cache_read=count(usage.get("cache_read_input_tokens")),
-            cache_write=count(usage.get("cache_creation_input_tokens")),
+            cache_read=read,
+            cache_write=written,
             cache_write_1h=count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or None,
             reasoning=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
             billed_usd=billed(usage),

@@ -22,7 +22,6 @@ def _codex_request(call: Call) -> Request:
     request.headers |= {"originator": "pi-python", "openai-beta": "responses=experimental"}
     # The prompt stays in `input`, where it can be cached. This backend wants the field all the same.
     request.body["instructions"] = ""
-    request.body.pop("prompt_cache_retention", None)
     return request
 
 

@@ -1,7 +1,6 @@
 """The Responses request. Nothing is stored on the server, so every item of the history is sent."""
 
 import re
-from typing import Any
 
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import AssistantMessage, SystemMessage, TextContent, Tool, ToolCall, UserBlock
@@ -17,16 +16,13 @@ _MIN_OUTPUT_TOKENS = 16
 
 def build_request(call: Call) -> Request:
     items = _Input(call)
-    choice: Any = call.tool_choice
-    if choice not in (None, "auto", "none", "required"):
-        choice = {"type": "function", "name": choice}
     body = present(
         model=call.model_id,
         stream=True,
         store=False,
-        tools=items.tools(call.tools) or None,
+        tools=[items.tool(tool) for tool in call.tools] or None,
         input=items.encode(),
-        tool_choice=choice,
+        tool_choice={"type": "function", "name": call.forced_tool} if call.forced_tool else call.tool_choice,
         max_output_tokens=max(call.max_tokens, _MIN_OUTPUT_TOKENS) if call.compat.supports_max_output_tokens else None,
         temperature=call.temperature,
     )
@@ -50,11 +46,11 @@ def _reasoning_fields(call: Call) -> JsonObject:
 
 def _cache_fields(call: Call) -> JsonObject:
     fields = present(prompt_cache_key=None if call.compat.prompt_cache_key_mode == "disabled" else call.cache_key)
-    if call.cache != "long":
-        return fields
-    if call.compat.supports_explicit_prompt_cache_mode:
-        return fields | {"prompt_cache_options": {"ttl": "30m"}}
-    return fields | {"prompt_cache_retention": "24h"}
+    if not call.compat.supports_explicit_prompt_cache_mode:
+        return fields | present(prompt_cache_retention="24h" if call.cache == "long" else None)
+    # These models charge for cache writes. The explicit mode, with no breakpoint, makes none.
+    options = {"none": {"mode": "explicit"}, "short": None, "long": {"ttl": "30m"}}
+    return fields | present(prompt_cache_options=options[call.cache])
 
 
 class _Input:
@@ -63,36 +59,25 @@ class _Input:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._schemas = ToolSchemas(call, ALL_REQUIRED)
-        self._role = "developer" if call.model.reasoning and call.compat.supports_developer_role else "system"
         self._items: list[JsonObject] = []
         self._used_ids: set[str] = set()
 
-    def tools(self, tools: list[Tool]) -> list[JsonObject]:
+    def tool(self, tool: Tool) -> JsonObject:
+        schema, strict = self._schemas.of(tool)
+        function = {"type": "function", "name": tool.name, "description": tool.description, "parameters": schema}
         # Where `strict` is known it is always sent: without it the server may make optional parameters required.
-        return [
-            present(
-                type="function",
-                name=tool.name,
-                description=tool.description,
-                parameters=schema,
-                strict=strict if self._call.compat.supports_strict_mode else None,
-            )
-            for tool in tools
-            for schema, strict in [self._schemas.of(tool)]
-        ]
+        return function | {"strict": strict} if self._call.compat.supports_strict_mode else function
 
     def encode(self) -> list[JsonObject]:
         items = self._items
         if prompt := self._call.system_prompt:
-            items.append({"role": self._role, "content": prompt})
+            items.append({"role": self._call.system_role, "content": prompt})
         for message in self._call.messages:
             if message.role == "assistant":
                 self._assistant(message)
             elif message.role == "toolResult":
-                call_id, output = (
-                    message.tool_call_id.partition("|")[0],
-                    only_text(message.content) or _parts(message.content),
-                )
+                call_id = message.tool_call_id.partition("|")[0]
+                output = only_text(message.content) or _parts(message.content)
                 items.append({"type": "function_call_output", "call_id": call_id, "output": output})
             elif message.role == "user":
                 items.append({"role": "user", "content": _parts(message.content)})
@@ -102,10 +87,10 @@ class _Input:
 
     def _update(self, change: SystemMessage) -> None:
         if change.tools_added:
-            tools = self.tools(change.tools_added)
+            tools = [self.tool(tool) for tool in change.tools_added]
             self._items.append({"type": "additional_tools", "role": "developer", "tools": tools})
         if text := update_text(change):
-            self._items.append({"role": self._role, "content": text})
+            self._items.append({"role": self._call.system_role, "content": text})
 
     def _assistant(self, message: AssistantMessage) -> None:
         after_reasoning = False
@@ -136,11 +121,8 @@ class _Input:
         return item
 
     def _claim(self, item_id: str, prefix: str) -> str | None:
-        if (
-            not item_id.startswith(prefix)
-            or item_id in self._used_ids
-            or not re.fullmatch(r"[\w-]{1,64}", item_id, re.A)
-        ):
+        well_formed = item_id.startswith(prefix) and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", item_id)
+        if not well_formed or item_id in self._used_ids:
             return None
         self._used_ids.add(item_id)
         return item_id
