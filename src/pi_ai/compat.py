@@ -26,8 +26,11 @@ class Compat(Struct, frozen=True, kw_only=True):
     send_session_affinity_headers: bool = field(name="sendSessionAffinityHeaders", default=False)
     """The cache misses because one session's requests reach different replicas."""
 
-    session_affinity_format: Literal["openai", "openai-nosession", "openrouter", "opencode"] = field(name="sessionAffinityFormat", default="openai")
+    session_affinity_format: Literal["openai", "openai-nosession", "openrouter"] = field(name="sessionAffinityFormat", default="openai")
     """The host reads the session id from another header, or a proxy refuses `session_id`."""
+
+    required_session_header: str | None = field(name="requiredSessionHeader", default=None)
+    """Every request is refused unless a header of this name identifies its session."""
 
     tool_call_id_pattern: str = field(name="toolCallIdPattern", default="[A-Za-z0-9_-]{1,64}")
     """Call ids are refused. One that does not match this regular expression is replaced by nine letters and digits."""
@@ -151,6 +154,9 @@ class Compat(Struct, frozen=True, kw_only=True):
 
     supports_thinking_display: bool = field(name="supportsThinkingDisplay", default=True)
     """The host refuses `thinking.display`."""
+
+    binds_thinking_to_prefix: bool = field(name="bindsThinkingToPrefix", default=False)
+    """After a compaction or a new prompt, thinking is refused as \"bound to a different conversation\". Turn off if a proxy refuses `block_binding`."""
 
     reasoning_field: Literal["none", "thinking", "reasoning", "reasoning_effort", "reasoningConfig"] = field(name="reasoningField", default="none")
     """The thinking level has no effect, because the model reads it from this additional request field."""
