@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: anthropic-messages
     provider: local
-    baseUrl: http://127.0.0.1:45511
+    baseUrl: http://127.0.0.1:45499
     reasoning: false
     input:
     - text
@@ -18,7 +18,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/messages
+    uri: http://127.0.0.1:45499/v1/messages
     headers:
       accept:
       - '*/*'
@@ -57,7 +57,7 @@ interactions:
     body:
       string: |+
         event: message_start
-        data: {"type":"message_start","message":{"id":"chatcmpl-mt4wyrlhSgZqkiMqMOX4h1CrgeDiY9F5","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":11,"input_tokens":1,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"chatcmpl-cxro8CgmWUiCluMDX2E9VTCKV5Mtvl9M","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":11,"input_tokens":1,"output_tokens":0}}}
 
         event: content_block_start
         data: {"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}
@@ -99,9 +99,10 @@ interactions:
         data: {"type":"message_stop"}
 
   model: local/smollm2
+  thinking: 'off'
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/messages
+    uri: http://127.0.0.1:45499/v1/messages
     headers:
       accept:
       - '*/*'
@@ -162,10 +163,10 @@ interactions:
     body:
       string: |+
         event: message_start
-        data: {"type":"message_start","message":{"id":"chatcmpl-6aCUAqPOji4Z1MvNulBm72ZCgl0sD2WL","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":114,"input_tokens":1,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"chatcmpl-EG8zaNzCCBW51rpiQ1tJLduJLbgXa7xB","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":114,"input_tokens":1,"output_tokens":0}}}
 
         event: content_block_start
-        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"CqKW5H30OkP2Tuer1TV9Y7ruc4D1v6k2","name":"read_file"}}
+        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"rwyZWqxySmQzfvSPyeEsfgzL02pm8GqN","name":"read_file"}}
 
         event: content_block_delta
         data: {"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{"}}
@@ -204,9 +205,10 @@ interactions:
         data: {"type":"message_stop"}
 
   model: local/smollm2
+  thinking: 'off'
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/messages
+    uri: http://127.0.0.1:45499/v1/messages
     headers:
       accept:
       - '*/*'
@@ -256,7 +258,7 @@ interactions:
          "content": [
           {
            "type": "tool_use",
-           "id": "CqKW5H30OkP2Tuer1TV9Y7ruc4D1v6k2",
+           "id": "rwyZWqxySmQzfvSPyeEsfgzL02pm8GqN",
            "name": "read_file",
            "input": {
             "path": "notes.txt"
@@ -269,7 +271,7 @@ interactions:
          "content": [
           {
            "type": "tool_result",
-           "tool_use_id": "CqKW5H30OkP2Tuer1TV9Y7ruc4D1v6k2",
+           "tool_use_id": "rwyZWqxySmQzfvSPyeEsfgzL02pm8GqN",
            "content": [
             {
              "type": "text",
@@ -296,10 +298,10 @@ interactions:
     body:
       string: |+
         event: message_start
-        data: {"type":"message_start","message":{"id":"chatcmpl-xaQDhaEuAKlZuCPfMfbWJRcFBt6MiXXn","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":139,"input_tokens":27,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"chatcmpl-SbHhgSwAn74njmzTFVvlxnfFfjjGoggT","type":"message","role":"assistant","content":[],"model":"smollm2.gguf","stop_reason":null,"stop_sequence":null,"usage":{"cache_read_input_tokens":139,"input_tokens":27,"output_tokens":0}}}
 
         event: content_block_start
-        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"gWpcaRQ5Vn0kKBij8cIFVS0K5ruMiXHa","name":"read_file"}}
+        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"QItIbWLfKWzjf1DZuWXOmFwgNwV8wg55","name":"read_file"}}
 
         event: content_block_delta
         data: {"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{"}}
@@ -341,4 +343,5 @@ interactions:
         data: {"type":"message_stop"}
 
   model: local/smollm2
+  thinking: 'off'
 ...

@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: bedrock-converse-stream
     provider: scripted-bedrock-converse-stream
-    baseUrl: http://127.0.0.1:36865/bedrock-converse-stream/scripted-bedrock-converse-stream
+    baseUrl: http://127.0.0.1:39159/bedrock-converse-stream/scripted-bedrock-converse-stream
     reasoning: true
     input:
     - text
@@ -19,7 +19,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:36865/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
+    uri: http://127.0.0.1:39159/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
     headers:
       accept:
       - '*/*'
@@ -83,9 +83,10 @@ interactions:
         bnMiOiAwLCAiY2FjaGVXcml0ZUlucHV0VG9rZW5zIjogMCwgInRvdGFsVG9rZW5zIjogNn0sICJt
         ZXRyaWNzIjogeyJsYXRlbmN5TXMiOiAxfSwgInAiOiAiYWJjZGVmIn1Lcqtn
   model: scripted-bedrock-converse-stream/us.anthropic.claude-sonnet-4-5-20250929-v1:0
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:36865/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
+    uri: http://127.0.0.1:39159/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
     headers:
       accept:
       - '*/*'
@@ -188,9 +189,10 @@ interactions:
         YWRJbnB1dFRva2VucyI6IDAsICJjYWNoZVdyaXRlSW5wdXRUb2tlbnMiOiAwLCAidG90YWxUb2tl
         bnMiOiAxNn0sICJtZXRyaWNzIjogeyJsYXRlbmN5TXMiOiAxfSwgInAiOiAiYWJjZGVmIn3XSzLq
   model: scripted-bedrock-converse-stream/us.anthropic.claude-sonnet-4-5-20250929-v1:0
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:36865/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
+    uri: http://127.0.0.1:39159/bedrock-converse-stream/scripted-bedrock-converse-stream/model/us.anthropic.claude-sonnet-4-5-20250929-v1%3A0/converse-stream
     headers:
       accept:
       - '*/*'
@@ -314,3 +316,4 @@ interactions:
         VG9rZW5zIjogMjh9LCAibWV0cmljcyI6IHsibGF0ZW5jeU1zIjogMX0sICJwIjogImFiY2RlZiJ9
         /57T9w==
   model: scripted-bedrock-converse-stream/us.anthropic.claude-sonnet-4-5-20250929-v1:0
+  thinking: low

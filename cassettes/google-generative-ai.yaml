@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: google-generative-ai
     provider: scripted-google-generative-ai
-    baseUrl: http://127.0.0.1:34651/google-generative-ai/scripted-google-generative-ai
+    baseUrl: http://127.0.0.1:38153/google-generative-ai/scripted-google-generative-ai
     reasoning: true
     input:
     - text
@@ -22,7 +22,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:34651/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
+    uri: http://127.0.0.1:38153/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
     headers:
       accept:
       - '*/*'
@@ -65,9 +65,10 @@ interactions:
         data: {"candidates": [{"content": {"parts": [{"text": ""}], "role": "model"}, "index": 0, "finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 2, "cachedContentTokenCount": 0, "candidatesTokenCount": 4, "thoughtsTokenCount": 0, "totalTokenCount": 6}, "modelVersion": "gemini-3-flash-preview"}
 
   model: scripted-google-generative-ai/gemini-3-flash-preview
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:34651/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
+    uri: http://127.0.0.1:38153/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
     headers:
       accept:
       - '*/*'
@@ -132,9 +133,10 @@ interactions:
         data: {"candidates": [{"content": {"parts": [{"text": ""}], "role": "model"}, "index": 0, "finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 5, "cachedContentTokenCount": 0, "candidatesTokenCount": 11, "thoughtsTokenCount": 0, "totalTokenCount": 16}, "modelVersion": "gemini-3-flash-preview"}
 
   model: scripted-google-generative-ai/gemini-3-flash-preview
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:34651/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
+    uri: http://127.0.0.1:38153/google-generative-ai/scripted-google-generative-ai/models/gemini-3-flash-preview:streamGenerateContent?alt=sse
     headers:
       accept:
       - '*/*'
@@ -230,4 +232,5 @@ interactions:
         data: {"candidates": [{"content": {"parts": [{"text": ""}], "role": "model"}, "index": 0, "finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 22, "cachedContentTokenCount": 0, "candidatesTokenCount": 6, "thoughtsTokenCount": 0, "totalTokenCount": 28}, "modelVersion": "gemini-3-flash-preview"}
 
   model: scripted-google-generative-ai/gemini-3-flash-preview
+  thinking: low
 ...

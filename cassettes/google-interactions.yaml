@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: google-interactions
     provider: scripted-google-interactions
-    baseUrl: http://127.0.0.1:41107/google-interactions/scripted-google-interactions
+    baseUrl: http://127.0.0.1:37797/google-interactions/scripted-google-interactions
     reasoning: true
     input:
     - text
@@ -22,7 +22,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:41107/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
+    uri: http://127.0.0.1:37797/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
     headers:
       accept:
       - '*/*'
@@ -82,9 +82,10 @@ interactions:
         data: [DONE]
 
   model: scripted-google-interactions/gemini-3-flash-preview
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:41107/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
+    uri: http://127.0.0.1:37797/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
     headers:
       accept:
       - '*/*'
@@ -175,9 +176,10 @@ interactions:
         data: [DONE]
 
   model: scripted-google-interactions/gemini-3-flash-preview
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:41107/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
+    uri: http://127.0.0.1:37797/google-interactions/scripted-google-interactions/interactions:createPerUserQuota
     headers:
       accept:
       - '*/*'
@@ -278,4 +280,5 @@ interactions:
         data: [DONE]
 
   model: scripted-google-interactions/gemini-3-flash-preview
+  thinking: low
 ...

@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: mistral-conversations
     provider: scripted-mistral-conversations
-    baseUrl: http://127.0.0.1:39783/mistral-conversations/scripted-mistral-conversations
+    baseUrl: http://127.0.0.1:42121/mistral-conversations/scripted-mistral-conversations
     reasoning: true
     input:
     - text
@@ -19,7 +19,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:39783/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
+    uri: http://127.0.0.1:42121/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -59,9 +59,10 @@ interactions:
         data: [DONE]
 
   model: scripted-mistral-conversations/mistral-medium-latest
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:39783/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
+    uri: http://127.0.0.1:42121/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -122,9 +123,10 @@ interactions:
         data: [DONE]
 
   model: scripted-mistral-conversations/mistral-medium-latest
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:39783/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
+    uri: http://127.0.0.1:42121/mistral-conversations/scripted-mistral-conversations/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -213,4 +215,5 @@ interactions:
         data: [DONE]
 
   model: scripted-mistral-conversations/mistral-medium-latest
+  thinking: low
 ...

@@ -9,17 +9,19 @@ metadata:
     name: ''
     api: openai-codex-responses
     provider: scripted-openai-codex-responses
-    baseUrl: http://127.0.0.1:41453/openai-codex-responses/scripted-openai-codex-responses
+    baseUrl: http://127.0.0.1:34691/openai-codex-responses/scripted-openai-codex-responses
     reasoning: true
     input:
     - text
     - image
     contextWindow: 128000
     maxTokens: 16384
+    thinkingLevelMap:
+      'off': null
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:41453/openai-codex-responses/scripted-openai-codex-responses/codex/responses
+    uri: http://127.0.0.1:34691/openai-codex-responses/scripted-openai-codex-responses/codex/responses
     headers:
       accept:
       - '*/*'
@@ -44,7 +46,6 @@ interactions:
         }
        ],
        "max_output_tokens": 2048,
-       "temperature": 0,
        "include": [
         "reasoning.encrypted_content"
        ],
@@ -88,9 +89,10 @@ interactions:
         data: {"type": "response.completed", "response": {"id": "resp_000000001", "object": "response", "model": "gpt-5", "status": "completed", "incomplete_details": null, "output": [{"id": "msg_000000002", "type": "message", "role": "assistant", "content": [{"type": "output_text", "annotations": [], "text": "Hello there."}], "status": "completed"}], "usage": {"input_tokens": 2, "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens": 4, "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 6}}}
 
   model: scripted-openai-codex-responses/gpt-5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:41453/openai-codex-responses/scripted-openai-codex-responses/codex/responses
+    uri: http://127.0.0.1:34691/openai-codex-responses/scripted-openai-codex-responses/codex/responses
     headers:
       accept:
       - '*/*'
@@ -135,7 +137,6 @@ interactions:
         }
        ],
        "max_output_tokens": 2048,
-       "temperature": 0,
        "include": [
         "reasoning.encrypted_content"
        ],
@@ -191,9 +192,10 @@ interactions:
         data: {"type": "response.completed", "response": {"id": "resp_000000003", "object": "response", "model": "gpt-5", "status": "completed", "incomplete_details": null, "output": [{"id": "rs_000000004", "type": "reasoning", "summary": [{"type": "summary_text", "text": "The file will tell."}], "encrypted_content": "5feceb66ffc86f38d952786c6d696c79c2dbc239dd4e91b46729d73a27fb57e9"}, {"id": "fc_000000005", "type": "function_call", "call_id": "call_000000005", "name": "read_file", "arguments": "{\"path\": \"notes.txt\"}", "status": "completed"}], "usage": {"input_tokens": 5, "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens": 11, "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 16}}}
 
   model: scripted-openai-codex-responses/gpt-5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:41453/openai-codex-responses/scripted-openai-codex-responses/codex/responses
+    uri: http://127.0.0.1:34691/openai-codex-responses/scripted-openai-codex-responses/codex/responses
     headers:
       accept:
       - '*/*'
@@ -261,7 +263,6 @@ interactions:
         }
        ],
        "max_output_tokens": 2048,
-       "temperature": 0,
        "include": [
         "reasoning.encrypted_content"
        ],
@@ -302,4 +303,5 @@ interactions:
         data: {"type": "response.completed", "response": {"id": "resp_000000006", "object": "response", "model": "gpt-5", "status": "completed", "incomplete_details": null, "output": [{"id": "msg_000000007", "type": "message", "role": "assistant", "content": [{"type": "output_text", "annotations": [], "text": "It says to buy milk."}], "status": "completed"}], "usage": {"input_tokens": 22, "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens": 6, "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 28}}}
 
   model: scripted-openai-codex-responses/gpt-5
+  thinking: low
 ...

@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: openai-completions
     provider: local
-    baseUrl: http://127.0.0.1:45511/v1
+    baseUrl: http://127.0.0.1:45499/v1
     reasoning: false
     input:
     - text
@@ -18,7 +18,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/chat/completions
+    uri: http://127.0.0.1:45499/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -50,36 +50,37 @@ interactions:
       - text/event-stream
     body:
       string: |+
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"Hello"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"Hello"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"!"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"!"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" How"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" How"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" can"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" can"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" I"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" I"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" help"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" help"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" you"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" you"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" today"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":" today"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"?"}}],"created":1798906231,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"content":"?"}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":"stop","index":0,"delta":{}}],"created":1798906232,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":"stop","index":0,"delta":{}}],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[],"created":1798906232,"id":"chatcmpl-MRDSe1weP0sl7KIsoYvUIZD29vTiLBY7","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":10,"prompt_tokens":12,"total_tokens":22,"prompt_tokens_details":{"cached_tokens":0}},"timings":{"cache_n":0,"prompt_n":12,"prompt_ms":123.033,"prompt_per_token_ms":10.25275,"prompt_per_second":97.53480773451025,"predicted_n":10,"predicted_ms":165.752,"predicted_per_token_ms":16.575200000000002,"predicted_per_second":60.331097060668945}}
+        data: {"choices":[],"created":1798908024,"id":"chatcmpl-vjr1UZfH8633Rx4vyHUIZHWdbW91C7Ao","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":10,"prompt_tokens":12,"total_tokens":22,"prompt_tokens_details":{"cached_tokens":0}},"timings":{"cache_n":0,"prompt_n":12,"prompt_ms":386.018,"prompt_per_token_ms":32.168166666666664,"prompt_per_second":31.086633265806256,"predicted_n":10,"predicted_ms":470.737,"predicted_per_token_ms":47.0737,"predicted_per_second":21.243284466697965}}
 
         data: [DONE]
 
   model: local/smollm2
+  thinking: 'off'
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/chat/completions
+    uri: http://127.0.0.1:45499/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -132,36 +133,37 @@ interactions:
       - text/event-stream
     body:
       string: |+
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798908025,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"id":"tHPoNIjUZgxAuXGaNqBryuCVc0T482w6","type":"function","function":{"name":"read_file","arguments":"{"}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"id":"SGWjeLPg7UizjT4YFbC71fehMoiJ8VLA","type":"function","function":{"name":"read_file","arguments":"{"}}]}}],"created":1798908026,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798908026,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"path"}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"path"}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\":"}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\":"}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":" \""}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":" \""}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"notes"}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"notes"}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"."}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"."}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"txt"}}]}}],"created":1798906232,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"txt"}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\"}"}}]}}],"created":1798906233,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\"}"}}]}}],"created":1798908027,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":"tool_calls","index":0,"delta":{}}],"created":1798906233,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":"tool_calls","index":0,"delta":{}}],"created":1798908028,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[],"created":1798906233,"id":"chatcmpl-9oYhRbpavmEWiDkTmfBLHt6b0D65JxNk","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":33,"prompt_tokens":115,"total_tokens":148,"prompt_tokens_details":{"cached_tokens":1}},"timings":{"cache_n":1,"prompt_n":114,"prompt_ms":384.864,"prompt_per_token_ms":3.376,"prompt_per_second":296.2085308056872,"predicted_n":33,"predicted_ms":753.666,"predicted_per_token_ms":22.83836363636364,"predicted_per_second":43.785974158314154}}
+        data: {"choices":[],"created":1798908028,"id":"chatcmpl-f2GpQh0pnWcr5BVdTEcihkr93vlXIlzc","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":33,"prompt_tokens":115,"total_tokens":148,"prompt_tokens_details":{"cached_tokens":1}},"timings":{"cache_n":1,"prompt_n":114,"prompt_ms":1272.715,"prompt_per_token_ms":11.164166666666667,"prompt_per_second":89.57229230424723,"predicted_n":33,"predicted_ms":2127.629,"predicted_per_token_ms":64.47360606060606,"predicted_per_second":15.510222881902813}}
 
         data: [DONE]
 
   model: local/smollm2
+  thinking: 'off'
 - request:
     method: POST
-    uri: http://127.0.0.1:45511/v1/chat/completions
+    uri: http://127.0.0.1:45499/v1/chat/completions
     headers:
       accept:
       - '*/*'
@@ -202,7 +204,7 @@ interactions:
          "content": null,
          "tool_calls": [
           {
-           "id": "tHPoNIjUZgxAuXGaNqBryuCVc0T482w6",
+           "id": "SGWjeLPg7UizjT4YFbC71fehMoiJ8VLA",
            "type": "function",
            "function": {
             "name": "read_file",
@@ -213,7 +215,7 @@ interactions:
         },
         {
          "role": "tool",
-         "tool_call_id": "tHPoNIjUZgxAuXGaNqBryuCVc0T482w6",
+         "tool_call_id": "SGWjeLPg7UizjT4YFbC71fehMoiJ8VLA",
          "content": "notes.txt says: buy milk."
         }
        ],
@@ -233,33 +235,34 @@ interactions:
       - text/event-stream
     body:
       string: |+
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798906233,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"role":"assistant","content":null}}],"created":1798908030,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"id":"OOAZcS2gc6oqWsmVCfopJBCtAa2SgXXj","type":"function","function":{"name":"read_file","arguments":"{"}}]}}],"created":1798906233,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"id":"smpYtnR35Fj622rgUSf0Zg7W6j2iEWDo","type":"function","function":{"name":"read_file","arguments":"{"}}]}}],"created":1798908030,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798906233,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"path"}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"path"}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\":"}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\":"}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":" \""}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":" \""}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"notes"}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"notes"}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"."}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"."}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"txt"}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"txt"}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"\""}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"}"}}]}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":null,"index":0,"delta":{"tool_calls":[{"index":0,"function":{"arguments":"}"}}]}}],"created":1798908031,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[{"finish_reason":"tool_calls","index":0,"delta":{}}],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
+        data: {"choices":[{"finish_reason":"tool_calls","index":0,"delta":{}}],"created":1798908032,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}
 
-        data: {"choices":[],"created":1798906234,"id":"chatcmpl-dF1mfJ1jiTAAtaAkEieTeFelXJMVWe2n","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":33,"prompt_tokens":166,"total_tokens":199,"prompt_tokens_details":{"cached_tokens":139}},"timings":{"cache_n":139,"prompt_n":27,"prompt_ms":438.131,"prompt_per_token_ms":16.22707407407407,"prompt_per_second":61.62540427406416,"predicted_n":33,"predicted_ms":769.711,"predicted_per_token_ms":23.324575757575758,"predicted_per_second":42.873234239864054}}
+        data: {"choices":[],"created":1798908032,"id":"chatcmpl-JF1VqFQc7f3JasHCOR4Ibcw0UcvpaMhd","model":"smollm2.gguf","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","usage":{"completion_tokens":33,"prompt_tokens":166,"total_tokens":199,"prompt_tokens_details":{"cached_tokens":139}},"timings":{"cache_n":139,"prompt_n":27,"prompt_ms":1952.82,"prompt_per_token_ms":72.32666666666667,"prompt_per_second":13.826159093003966,"predicted_n":33,"predicted_ms":2337.34,"predicted_per_token_ms":70.82848484848485,"predicted_per_second":14.118613466590226}}
 
         data: [DONE]
 
   model: local/smollm2
+  thinking: 'off'
 ...

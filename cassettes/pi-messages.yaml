@@ -9,7 +9,7 @@ metadata:
     name: ''
     api: pi-messages
     provider: scripted-pi-messages
-    baseUrl: http://127.0.0.1:37527/pi-messages/scripted-pi-messages
+    baseUrl: http://127.0.0.1:44877/pi-messages/scripted-pi-messages
     reasoning: true
     input:
     - text
@@ -19,7 +19,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:37527/pi-messages/scripted-pi-messages/messages
+    uri: http://127.0.0.1:44877/pi-messages/scripted-pi-messages/messages
     headers:
       accept:
       - '*/*'
@@ -33,7 +33,7 @@ interactions:
          {
           "role": "user",
           "content": "Say hello.",
-          "timestamp": 1798906187526
+          "timestamp": 1798908042916
          }
         ]
        },
@@ -66,9 +66,10 @@ interactions:
         data: {"type": "done", "reason": "stop", "usage": {"input": 2, "output": 4, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 6, "cost": {"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": 0}}, "responseId": "000000001"}
 
   model: scripted-pi-messages/chat
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37527/pi-messages/scripted-pi-messages/messages
+    uri: http://127.0.0.1:44877/pi-messages/scripted-pi-messages/messages
     headers:
       accept:
       - '*/*'
@@ -106,7 +107,7 @@ interactions:
          {
           "role": "user",
           "content": "Read the file notes.txt",
-          "timestamp": 1798906187536
+          "timestamp": 1798908042921
          }
         ]
        },
@@ -145,9 +146,10 @@ interactions:
         data: {"type": "done", "reason": "toolUse", "usage": {"input": 5, "output": 11, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 16, "cost": {"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": 0}}, "responseId": "000000003"}
 
   model: scripted-pi-messages/chat
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37527/pi-messages/scripted-pi-messages/messages
+    uri: http://127.0.0.1:44877/pi-messages/scripted-pi-messages/messages
     headers:
       accept:
       - '*/*'
@@ -185,7 +187,7 @@ interactions:
          {
           "role": "user",
           "content": "Read the file notes.txt",
-          "timestamp": 1798906187536
+          "timestamp": 1798908042921
          },
          {
           "role": "assistant",
@@ -222,10 +224,10 @@ interactions:
            }
           },
           "stopReason": "toolUse",
-          "timestamp": 1798906187537,
+          "timestamp": 1798908042927,
           "responseId": "000000003",
           "rawStopReason": "toolUse",
-          "durationMs": 3,
+          "durationMs": 4,
           "thinkingLevel": "low"
          },
          {
@@ -239,7 +241,7 @@ interactions:
            }
           ],
           "isError": false,
-          "timestamp": 1798906187540
+          "timestamp": 1798908042931
          }
         ]
        },
@@ -270,4 +272,5 @@ interactions:
         data: {"type": "done", "reason": "stop", "usage": {"input": 22, "output": 6, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 28, "cost": {"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": 0}}, "responseId": "000000004"}
 
   model: scripted-pi-messages/chat
+  thinking: low
 ...

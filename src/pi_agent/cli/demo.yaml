@@ -9,7 +9,7 @@ metadata:
     name: Claude Sonnet 5
     api: anthropic-messages
     provider: anthropic
-    baseUrl: http://127.0.0.1:37327/anthropic-messages/anthropic
+    baseUrl: http://127.0.0.1:39157/anthropic-messages/anthropic
     reasoning: true
     input:
     - text
@@ -31,11 +31,12 @@ metadata:
     compat:
       supportsTemperature: false
       supportsStrictTools: true
+      supportsOutputSchema: true
   - id: gpt-5.5
     name: GPT-5.5
     api: openai-responses
     provider: openai
-    baseUrl: http://127.0.0.1:37327/openai-responses/openai
+    baseUrl: http://127.0.0.1:39157/openai-responses/openai
     reasoning: true
     input:
     - text
@@ -62,6 +63,7 @@ metadata:
     compat:
       supportsTemperature: false
       priorityPriceFactor: 2.5
+      supportsMidConvoSystemMessages: true
       supportsMaxOutputTokens: false
       supportsLongCacheRetention: false
       supportsExplicitPromptCacheMode: false
@@ -69,7 +71,7 @@ metadata:
     name: Gemini 3.5 Flash
     api: google-generative-ai
     provider: google
-    baseUrl: http://127.0.0.1:37327/google-generative-ai/google
+    baseUrl: http://127.0.0.1:39157/google-generative-ai/google
     reasoning: true
     input:
     - text
@@ -91,7 +93,7 @@ metadata:
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/anthropic-messages/anthropic/v1/messages
+    uri: http://127.0.0.1:39157/anthropic-messages/anthropic/v1/messages
     headers:
       accept:
       - '*/*'
@@ -293,9 +295,10 @@ interactions:
         data: {"type": "message_stop"}
 
   model: anthropic/claude-sonnet-5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/anthropic-messages/anthropic/v1/messages
+    uri: http://127.0.0.1:39157/anthropic-messages/anthropic/v1/messages
     headers:
       accept:
       - '*/*'
@@ -460,7 +463,7 @@ interactions:
            "content": [
             {
              "type": "text",
-             "text": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+             "text": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
             }
            ],
            "is_error": true,
@@ -549,9 +552,10 @@ interactions:
         data: {"type": "message_stop"}
 
   model: anthropic/claude-sonnet-5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/anthropic-messages/anthropic/v1/messages
+    uri: http://127.0.0.1:39157/anthropic-messages/anthropic/v1/messages
     headers:
       accept:
       - '*/*'
@@ -716,7 +720,7 @@ interactions:
            "content": [
             {
              "type": "text",
-             "text": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+             "text": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
             }
            ],
            "is_error": true
@@ -811,9 +815,10 @@ interactions:
         data: {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
 
   model: anthropic/claude-sonnet-5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/openai-responses/openai/responses
+    uri: http://127.0.0.1:39157/openai-responses/openai/responses
     headers:
       accept:
       - '*/*'
@@ -967,7 +972,7 @@ interactions:
         {
          "type": "function_call_output",
          "call_id": "toolu_000000002",
-         "output": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+         "output": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
         },
         {
          "type": "message",
@@ -1060,9 +1065,10 @@ interactions:
         data: {"type": "response.completed", "response": {"id": "resp_000000006", "object": "response", "model": "gpt-5.5", "status": "completed", "incomplete_details": null, "output": [{"id": "rs_000000007", "type": "reasoning", "summary": [{"type": "summary_text", "text": "Floor division drops the remainder. Hand it out, a cent each."}], "encrypted_content": "6b86b273ff34fce19d6b804eff5a3f5747ada4eaa22f1d49c01e52ddb7875b4b"}, {"id": "fc_000000008", "type": "function_call", "call_id": "call_000000008", "name": "edit", "arguments": "{\"path\": \"bill.py\", \"edits\": [{\"oldText\": \"    return [total_cents // people] * people\", \"newText\": \"    share, extra = divmod(total_cents, people)\\n    return [share + 1] * extra + [share] * (people - extra)\"}]}", "status": "completed"}], "usage": {"input_tokens": 1710, "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens": 238, "output_tokens_details": {"reasoning_tokens": 128}, "total_tokens": 1948}}}
 
   model: openai/gpt-5.5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/openai-responses/openai/responses
+    uri: http://127.0.0.1:39157/openai-responses/openai/responses
     headers:
       accept:
       - '*/*'
@@ -1216,7 +1222,7 @@ interactions:
         {
          "type": "function_call_output",
          "call_id": "toolu_000000002",
-         "output": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+         "output": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
         },
         {
          "type": "message",
@@ -1338,9 +1344,10 @@ interactions:
         data: {"type": "response.completed", "response": {"id": "resp_000000009", "object": "response", "model": "gpt-5.5", "status": "completed", "incomplete_details": null, "output": [{"id": "msg_000000010", "type": "message", "role": "assistant", "content": [{"type": "output_text", "annotations": [], "text": "The first few people now pay one cent more."}], "status": "completed"}], "usage": {"input_tokens": 1954, "input_tokens_details": {"cached_tokens": 1664, "cache_write_tokens": 0}, "output_tokens": 24, "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 1978}}}
 
   model: openai/gpt-5.5
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/google-generative-ai/google/models/gemini-3.5-flash:streamGenerateContent?alt=sse
+    uri: http://127.0.0.1:39157/google-generative-ai/google/models/gemini-3.5-flash:streamGenerateContent?alt=sse
     headers:
       accept:
       - '*/*'
@@ -1492,7 +1499,7 @@ interactions:
            "functionResponse": {
             "name": "bash",
             "response": {
-             "error": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+             "error": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
             },
             "id": "toolu_000000002"
            }
@@ -1616,9 +1623,10 @@ interactions:
         data: {"candidates": [{"content": {"parts": [{"text": ""}], "role": "model"}, "index": 0, "finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 1905, "cachedContentTokenCount": 0, "candidatesTokenCount": 31, "thoughtsTokenCount": 0, "totalTokenCount": 1936}, "modelVersion": "gemini-3.5-flash"}
 
   model: google/gemini-3.5-flash
+  thinking: low
 - request:
     method: POST
-    uri: http://127.0.0.1:37327/google-generative-ai/google/models/gemini-3.5-flash:streamGenerateContent?alt=sse
+    uri: http://127.0.0.1:39157/google-generative-ai/google/models/gemini-3.5-flash:streamGenerateContent?alt=sse
     headers:
       accept:
       - '*/*'
@@ -1770,7 +1778,7 @@ interactions:
            "functionResponse": {
             "name": "bash",
             "response": {
-             "error": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.002s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
+             "error": ".F\n======================================================================\nFAIL: test_no_cent_is_lost (test_bill.SplitTest.test_no_cent_is_lost)\n----------------------------------------------------------------------\nTraceback (most recent call last):\n  File \"<cassette:cwd>/test_bill.py\", line 11, in test_no_cent_is_lost\n    self.assertEqual(sum(split(1000, 3)), 1000)\nAssertionError: 999 != 1000\n\n----------------------------------------------------------------------\nRan 2 tests in 0.003s\n\nFAILED (failures=1)\n\n[The command exited with code 1.]"
             },
             "id": "toolu_000000002"
            }
@@ -1893,7 +1901,7 @@ interactions:
            "functionResponse": {
             "name": "bash",
             "response": {
-             "output": "..\n----------------------------------------------------------------------\nRan 2 tests in 0.001s\n\nOK\n"
+             "output": "..\n----------------------------------------------------------------------\nRan 2 tests in 0.000s\n\nOK\n"
             },
             "id": "call_000000011"
            }
@@ -1941,4 +1949,5 @@ interactions:
         data: {"candidates": [{"content": {"parts": [{"text": ""}], "role": "model"}, "index": 0, "finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 2011, "cachedContentTokenCount": 0, "candidatesTokenCount": 42, "thoughtsTokenCount": 0, "totalTokenCount": 2053}, "modelVersion": "gemini-3.5-flash"}
 
   model: google/gemini-3.5-flash
+  thinking: low
 ...
