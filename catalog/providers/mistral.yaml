@@ -5,6 +5,9 @@ baseUrl: https://api.mistral.ai
 rank: 8
 defaultModel: mistral-medium-latest
 overrides:
+  - match: {model: [magistral-medium-latest, mistral-medium-latest]}
+    set: {reasoning: true, thinkingLevelMap: {"off": none, minimal: null, low: null, medium: null, high: high}}
+    why: Both aliases have moved to a model that takes the efforts `none` and `high`, as Pi 1.11 lists them.
   - why: Released after the pinned models.dev list. Limits, prices and flags as Pi 1.11 listed them on 2026-12-21.
     add:
       - id: codestral-2508

@@ -39,4 +39,4 @@ def total_usage(usages: Iterable[Usage]) -> Usage:
     counts = {part: sum(getattr(usage, part) for usage in spent) for part in _PARTS}
     amounts = {part: sum(getattr(usage.cost, part) for usage in spent) for part in (*_PARTS, "total")}
     unknown = any(usage.cost.unknown and usage.total_tokens for usage in spent) or None
-    return Usage(**counts, total_tokens=sum(counts.values()), cost=Cost(**amounts, unknown=unknown))
+    return Usage(**counts, total_tokens=sum(counts.values()), cost=Cost.model_validate(amounts | {"unknown": unknown}))

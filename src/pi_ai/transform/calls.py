@@ -2,7 +2,6 @@
 
 import re
 from hashlib import blake2s
-from itertools import zip_longest
 
 from pi_ai import jsonio
 from pi_ai.messages import AssistantMessage, Message, SystemMessage, ToolCall
@@ -15,9 +14,9 @@ def make_calls_legal(messages: list[Message], target: Target) -> list[Message]:
     rules = _Rules(target)
     legal: list[Message] = []
     renamed: dict[str, list[ToolCall]] = {}
-    for message, following in zip_longest(messages, messages[1:]):
+    for after, message in enumerate(messages, 1):
         if message.role == "assistant":
-            if following and following.role == "toolResult":  # Otherwise it has no calls.
+            if after < len(messages) and messages[after].role == "toolResult":  # Otherwise it has no calls.
                 message, renamed = rules.turn(message)
         elif message.role == "toolResult":
             if renamed:
