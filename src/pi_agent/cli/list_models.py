@@ -3,14 +3,17 @@
 import argparse
 import re
 import sys
+from pathlib import Path
 
+from pi_agent.resources import ResourceFlags, load_resources, trust
 from pi_agent.selection import usable_models
 from pi_agent.text import printable
 from pi_ai import jsonio
 from pi_ai.auth import Credentials
-from pi_ai.catalog import default_catalog
+from pi_ai.catalog import Catalog, default_catalog
 from pi_ai.catalog.query import ModelSearch, filtered
 from pi_ai.model import THINKING_LEVELS, Model
+from pi_ai.userfiles import default_agent_dir
 
 _HEADINGS = ("provider", "model", "context", "max-out", "thinking", "images", "$/M-in", "$/M-out")
 _UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
@@ -18,7 +21,47 @@ _UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    catalog = default_catalog()
+    agent_dir, cwd = default_agent_dir(), Path.cwd()
+    trusted = trust.decide(agent_dir, cwd, arguments.trusted) is True
+    flags = ResourceFlags(
+        extensions=tuple(arguments.extension),
+        no_extensions=arguments.no_extensions,
+        no_skills=True,
+        no_prompt_templates=True,
+        no_themes=True,
+        no_context_files=True,
+    )
+    found = load_resources(agent_dir, cwd, trusted, flags)
+    if found.extensions or found.entry_points:
+        _show_with_extensions(arguments, trusted, flags)
+    else:
+        _show(default_catalog(), arguments)
+    return 0
+
+
+def _show_with_extensions(arguments: argparse.Namespace, trusted: bool, flags: ResourceFlags) -> None:
+    """They may add providers, and only a runtime can load them."""
+    import asyncio
+    from contextlib import redirect_stdout
+
+    from pi_agent.modes.headless import tell_about
+    from pi_agent.sdk import Config, Runtime
+
+    async def show() -> None:
+        runtime = Runtime(Config(trusted=trusted, resources=flags, no_session=True), listener=tell_about)
+        try:
+            with redirect_stdout(sys.stderr):
+                await runtime.load()
+            for error in runtime.host.broken:
+                tell_about(error)
+            _show(runtime.client.catalog, arguments)
+        finally:
+            await runtime.close()
+
+    asyncio.run(show())
+
+
+def _show(catalog: Catalog, arguments: argparse.Namespace) -> None:
     query = " ".join(arguments.search)
     if arguments.provider:
         models = catalog.get_models(arguments.provider)
@@ -45,7 +88,6 @@ def main(argv: list[str]) -> int:
     else:
         wider = "" if arguments.all or arguments.provider else " --all includes providers without credentials."
         print(advice + wider, file=sys.stderr)
-    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -59,6 +101,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--thinking", action="store_true", help="only models that think")
     parser.add_argument("--thinking-level", choices=THINKING_LEVELS, help="only models with this level")
     parser.add_argument("--json", action="store_true", help="print a JSON array of models")
+    parser.add_argument("-e", "--extension", action="append", default=[], metavar="PATH", help="load an extension")
+    parser.add_argument("-ne", "--no-extensions", action="store_true", help="load only the extensions that -e names")
+    parser.add_argument("-a", "--approve", dest="trusted", action="store_const", const=True, help="trust this project")
+    parser.add_argument("-na", "--no-approve", dest="trusted", action="store_const", const=False, help="do not")
     return parser
 
 
