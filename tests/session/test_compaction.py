@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from pi_agent import compaction
-from pi_agent.compaction import Limits, Summary, SummaryError, context_tokens, plan, record, should_compact
+from pi_agent.compaction import Limits, Summary, context_tokens, plan, record, should_compact
 from pi_agent.session import Session
 from pi_agent.session.messages import BashExecutionMessage, CustomMessage
 from pi_ai.errors import PiError
@@ -150,9 +150,9 @@ async def test_a_history_larger_than_the_window_is_summarised_in_parts(real_wind
 )
 async def test_a_bad_summary_changes_nothing(answer, reason):
     session = session_of(user("old"), user(words(5000)))
-    with pytest.raises(SummaryError, match=reason) as caught:
+    with pytest.raises(PiError, match=reason):
         await compact(session, Writer(answer=answer))
-    assert (len(session.entries()), caught.value.usage.cost.total) == (2, 1)
+    assert len(session.entries()) == 2
 
 
 def test_what_happens_while_the_summary_is_written_is_not_lost():

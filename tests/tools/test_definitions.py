@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pi_agent.core.tool import ToolContext
-from pi_agent.tools import DEFAULT_TOOLS
+from pi_agent.resources.settings import DEFAULT_TOOLS
 from pi_ai import jsonio
 from tests.conftest import SHARED, needs_shared
 

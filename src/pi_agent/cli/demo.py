@@ -20,8 +20,9 @@ from rich.text import Text
 
 from pi_agent.core.agent import Agent
 from pi_agent.core.events import MessageEnd, MessageUpdate, ToolExecutionEnd, ToolExecutionStart
+from pi_agent.resources.settings import DEFAULT_TOOLS
 from pi_agent.text import printable
-from pi_agent.tools import DEFAULT_TOOLS, ToolConfig, builtin_tools
+from pi_agent.tools import ToolConfig, builtin_tools
 from pi_ai import AssistantMessage, Catalog, Client, Context, Model, PiError, UserMessage
 from pi_ai.events import BlockEvent, TextDelta, TextEnd, ThinkingDelta, ThinkingEnd
 from pi_ai.record import Event

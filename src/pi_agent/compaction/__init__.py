@@ -7,7 +7,7 @@ from pi_agent.compaction.branch import abandoned, record_branch, summarize_branc
 from pi_agent.compaction.compact import record, summarize
 from pi_agent.compaction.limits import Limits, context_tokens, should_compact
 from pi_agent.compaction.planning import Plan, plan
-from pi_agent.compaction.summary import Ask, Summary, SummaryError
+from pi_agent.compaction.summary import Ask, Summary
 from pi_agent.compaction.transcript import flatten
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "Limits",
     "Plan",
     "Summary",
-    "SummaryError",
     "abandoned",
     "context_tokens",
     "flatten",

@@ -26,7 +26,7 @@ async def summarize_branch(
     window_tokens: int,
     instructions: str | None = None,
 ) -> Summary | None:
-    """`None` if nothing was said on the branch. Raises `SummaryError` as `summarize` does."""
+    """`None` if nothing was said on the branch. Raises as `summarize` does."""
     entries = abandoned(session, from_id, to_id)
     # As a model last saw them: what an edit hid stays hidden, and what was compacted is not read again.
     ids = {entry.id for entry in entries}

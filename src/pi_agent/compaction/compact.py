@@ -16,7 +16,7 @@ in full if it is short."""
 
 
 async def summarize(plan: Plan, ask: Ask, *, window_tokens: int, instructions: str | None = None) -> Summary:
-    """Raises `SummaryError` if the model's reply failed, is empty or was cut off."""
+    """Raises `PiError` if the model's reply failed, is empty or was cut off."""
     previous = without_listing(plan.previous_summary or "")
     transcript = flatten([CompactionSummaryMessage(summary=previous), *plan.messages])
     if not plan.messages or not transcript:  # Only tool results are being cut down.

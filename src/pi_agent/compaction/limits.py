@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from typing import Self
 
 import msgspec
-from pi_ai.tokens import estimate_tokens
 
+from pi_agent.resources.settings import KEEP_RECENT_TOKENS, RESERVE_TOKENS
 from pi_agent.session import View
 from pi_agent.session.messages import AgentMessage, to_llm
-
-RESERVE_TOKENS = 16_384
-KEEP_RECENT_TOKENS = 20_000
+from pi_ai.tokens import estimate_tokens
 
 
 class Limits(msgspec.Struct, frozen=True):
@@ -47,5 +45,5 @@ def context_tokens(view: View) -> int:
     return usage.input + usage.cache_read + usage.cache_write + usage.output + estimate(later)
 
 
-def should_compact(view: View, limits: Limits) -> bool:
-    return context_tokens(view) > limits.window_tokens - limits.reserve_tokens
+def should_compact(view: View, limits: Limits, incoming: Iterable[AgentMessage] = ()) -> bool:
+    return context_tokens(view) + estimate(incoming) > limits.window_tokens - limits.reserve_tokens

@@ -44,15 +44,6 @@ class Summary(msgspec.Struct, frozen=True):
     """Stored with the entry. Ours is the lists of files."""
 
 
-class SummaryError(PiError):
-    """No usable summary came back."""
-
-    def __init__(self, message: str, usage: Usage) -> None:
-        super().__init__(message)
-        self.usage = usage
-        """What the attempt cost all the same."""
-
-
 def with_files(notes: str, files: Files, window_tokens: int, usage: Usage | None = None) -> Summary:
     return Summary(without_listing(notes) + files.listing(window_tokens // 8), usage, files.to_json())
 
@@ -74,7 +65,7 @@ async def write_notes(transcript: str, ask: Ask, window_tokens: int, *remarks: s
         if reply.failure and reply.failure.kind == "overflow" and end - start > _MIN_PART_BYTES:
             request_bytes -= part_bytes - (end - start) // 2  # The text is denser, or the window smaller, than thought.
         elif fault := _fault(reply):
-            raise SummaryError(f"The summary {fault} The history is unchanged.", total_usage(spent))
+            raise PiError(f"The summary {fault} The history is unchanged.")
         else:
             notes, start = reply.text.strip(), end
     return notes, total_usage(spent)

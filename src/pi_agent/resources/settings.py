@@ -9,17 +9,20 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from pi_agent.core.inbox import QueueMode
 from pi_ai import userfiles
+from pi_ai.catalog.rules import merged
 from pi_ai.errors import ConfigError
 from pi_ai.jsonio import JsonObject
 from pi_ai.model import ThinkingLevel
 
 Kind = Literal["extensions", "skills", "prompts", "themes"]
 KINDS: tuple[Kind, ...] = ("extensions", "skills", "prompts", "themes")
-QueueMode = Literal["all", "one-at-a-time"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 DEFAULT_TOOLS = ("read", "bash", "edit", "write")
+RESERVE_TOKENS = 16_384
+KEEP_RECENT_TOKENS = 20_000
 _USER_ONLY = ("defaultProjectTrust", "httpProxy")  # A project may neither vouch for itself nor reroute the keys.
 
 
@@ -39,8 +42,8 @@ class CompactionOverride(_Section, frozen=True):
 
 class CompactionSettings(_Section, frozen=True):
     enabled: bool = True
-    reserve_tokens: Count = 16_384
-    keep_recent_tokens: Count = 20_000
+    reserve_tokens: Count = RESERVE_TOKENS
+    keep_recent_tokens: Count = KEEP_RECENT_TOKENS
     model_overrides: dict[str, CompactionOverride] = msgspec.field(default_factory=dict)
 
     def for_model(self, ref: str) -> "CompactionSettings":
@@ -159,14 +162,14 @@ def load_settings(agent_dir: Path, cwd: Path, trusted: bool, overrides: JsonObje
     if not any(layers):
         return Settings()
 
-    merged: JsonObject = {}
+    together: JsonObject = {}
     tools: tuple[str, ...] = DEFAULT_TOOLS
     for layer in layers:
-        merged = _merge(merged, layer)
+        together = merged(together, layer)
         if "defaultTools" in layer:
             tools = select_tools(tools, layer["defaultTools"])
     lists = {key: [entry for layer in layers for entry in layer.get(key, ())] for key in ("packages", *KINDS)}
-    return _convert(merged | lists | {"defaultTools": tools})
+    return _convert(together | lists | {"defaultTools": tools})
 
 
 def read_settings(folder: Path) -> Settings:
@@ -251,11 +254,3 @@ def _as_javascript_reads(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _as_javascript_reads(item) for key, item in value.items() if item is not None}
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _merge(base: JsonObject, top: JsonObject) -> JsonObject:
-    merged = base | top
-    for key, value in top.items():
-        if isinstance(value, dict) and isinstance(base.get(key), dict):
-            merged[key] = _merge(base[key], value)
-    return merged

@@ -8,7 +8,6 @@ from pi_agent.tools.search import find_tool, grep_tool, ls_tool
 from pi_agent.tools.shell import ShellOutcome, bash_tool, powershell_tool, run_shell
 
 __all__ = [
-    "DEFAULT_TOOLS",
     "FileKind",
     "FileOperations",
     "ProcessOperations",
@@ -18,10 +17,8 @@ __all__ = [
     "run_shell",
 ]
 
-DEFAULT_TOOLS = ("read", "bash", "edit", "write")
-
 
 def builtin_tools(config: ToolConfig) -> list[AgentTool]:
-    """All eight tools, of which `DEFAULT_TOOLS` are active unless the user chooses otherwise."""
+    """All eight tools, of which the settings and flags choose the active ones."""
     makers = (read_tool, bash_tool, edit_tool, write_tool, grep_tool, find_tool, ls_tool, powershell_tool)
     return [make(config) for make in makers]
