@@ -5,6 +5,7 @@ import msgspec
 from pi_agent.resources.settings import RetrySettings
 from pi_ai.backoff import retry_delay_s
 from pi_ai.failure import Failure
+from pi_ai.messages import AssistantMessage
 from pi_ai.model import Model
 
 COST_CAP = "max_cost"
@@ -26,6 +27,11 @@ class FallBack(msgspec.Struct, frozen=True):
 
 Action = Retry | Compact | FallBack | None
 """`None` means settle."""
+
+
+def ran_out_of_room(reply: AssistantMessage, model: Model) -> bool:
+    """Whether it was the context window, and not the model's limit on output, that cut off a final answer."""
+    return reply.stop_reason == "length" and not reply.tool_calls and 0 < reply.usage.output < model.max_tokens
 
 
 def decide(

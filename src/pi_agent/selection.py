@@ -79,6 +79,10 @@ def scoped_models(catalog: Catalog, patterns: Iterable[str], usable: Usable) -> 
     return list(scope.values())
 
 
+def is_glob(pattern: str) -> bool:
+    return any(mark in pattern for mark in "*?[")
+
+
 def _scoped(catalog: Catalog, pattern: str, usable: Usable) -> list[Selection]:
     prefix, slash, rest = pattern.partition("/")
     owner = _provider_called(catalog, prefix) if slash else None
@@ -86,7 +90,7 @@ def _scoped(catalog: Catalog, pattern: str, usable: Usable) -> list[Selection]:
         models, wanted = catalog.get_models(owner.id), rest
     else:
         owner, models, wanted = None, catalog.models_of(_pickable(catalog, usable)), pattern
-    if re.search(r"[*?\[]", wanted):
+    if is_glob(wanted):
         glob, level = _split_level(wanted)
         return [Selection(m, level) for m in models if matches_glob(m.id, [glob]) or matches_glob(m.ref, [glob])]
     if owner:

@@ -6,7 +6,7 @@ import subprocess
 import psutil
 import pytest
 
-from pi_ai.testing.scripted import call, say, usage
+from pi_ai.testing.scripted import call, fail, say, usage
 from tests.command import run_pi, start_pi
 from tests.conftest import SHARED, needs_shared
 
@@ -83,7 +83,37 @@ def test_a_reader_that_leaves_early_gets_a_quiet_exit(provider, model, project):
 @pytest.mark.parametrize("stored", sorted((SHARED / "pi-formats/sessions").glob("*")), ids=lambda path: path.name)
 def test_the_originals_sessions_resume(provider, model, project, stored):
     data = stored.read_bytes()
-    (project / "old.jsonl").write_bytes(gzip.decompress(data) if stored.suffix == ".gz" else data)
+    header, rest = (gzip.decompress(data) if stored.suffix == ".gz" else data).split(b"\n", 1)
+    (project / "old.jsonl").write_bytes(json.dumps(json.loads(header) | {"cwd": str(project)}).encode() + b"\n" + rest)
     provider.always("ok")
     assert run_pi(*model, "--session", "old.jsonl", "again", cwd=project).stdout == b"ok\n"
     assert len(provider.requests[-1].user_texts) > 1
+
+
+def test_a_failed_prompt_is_reported_and_the_next_is_still_sent(provider, model, project):
+    provider.will(fail("invalid_request")).will("ok")
+    done = run_pi(*model, "one", "two", cwd=project, stdin=b" \n")
+    assert (done.returncode, done.stdout, b"400" in done.stderr) == (0, b"ok\n", True)
+    assert provider.requests[0].user_texts == ["one"]
+
+
+def test_an_attachment_is_found_from_where_the_command_was_typed(provider, model, project, tmp_path):
+    provider.always("ok")
+    (tmp_path / "note.txt").write_text("THE-NOTE")
+    run_pi(*model, "--session", "s.jsonl", "one", cwd=project)
+    run_pi(*model, "--session", project / "s.jsonl", "@note.txt", cwd=tmp_path)
+    assert "THE-NOTE" in provider.requests[-1].user_texts[-1]
+
+
+def test_an_extensions_flag_that_pi_already_has_is_reported(provider, model, project):
+    provider.always("ok")
+    (project / "clash.py").write_text("def setup(pi):\n    pi.flag('verbose')")
+    assert b"--verbose is never set" in run_pi(*model, "-e", "clash.py", "hi", cwd=project).stderr
+
+
+def test_the_list_of_models_has_those_that_trusted_extensions_add(project):
+    config = {"baseUrl": "http://127.0.0.1:1", "api": "openai-completions", "apiKey": "k", "models": [{"id": "zebra"}]}
+    (project / ".pi/extensions").mkdir(parents=True)
+    (project / ".pi/extensions/acme.py").write_text(f"def setup(pi):\n    pi.provider('acme', {config})")
+    listed = [b"zebra" in run_pi("--list-models", *flags, cwd=project).stdout for flags in ([], ["-a"], ["-a", "-ne"])]
+    assert listed == [False, True, False]

@@ -118,3 +118,17 @@ def test_the_originals_own_client_drives_us(provider, model, project):
     done = subprocess.run([node, "driver.mjs", *model], cwd=project, env=env, capture_output=True, timeout=60)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == ["hi\n", "two", 2, "second", "all", False, []]
+
+
+def test_commands_sent_together_take_effect_in_order(provider, model, project):
+    (project / "slow.py").write_text(
+        "import asyncio\ndef setup(pi):\n    pi.on('session_shutdown')(lambda event, ctx: asyncio.sleep(0.05))"
+    )
+    provider.always("ok")
+    commands = [{"type": "new_session"}, {"type": "prompt", "message": "one"}, {"type": "follow_up", "message": "two"}]
+    with start_pi(*model, "--mode", "rpc", "-e", "slow.py", "--name", "quiet", cwd=project) as pi:
+        pi.stdin.write(b"".join(json.dumps(command).encode() + b"\n" for command in commands))
+        pi.stdin.flush()
+        assert json.loads(pi.stdout.readline())["command"] == "new_session"
+        until(pi, "agent_settled")
+    assert provider.requests[-1].user_texts == ["one", "two"]

@@ -1,11 +1,12 @@
 import asyncio
 import random
+import threading
 
 import pytest
 
 from pi_agent.runtime.commands import execute
 from pi_ai import PiError
-from pi_ai.testing.scripted import APIS, call, cut, fail, fail_in_stream, say, think, usage
+from pi_ai.testing.scripted import APIS, call, cut, fail, fail_in_stream, say, stall, stop, think, usage
 from tests.runtime.conftest import PRICE, of_type
 
 ANTHROPIC = "anthropic-messages"
@@ -141,3 +142,73 @@ async def test_a_thousand_turns_on_a_small_window_with_faults_and_switches(provi
     assert {request.api for request in provider.requests} == set(APIS)
     assert sum(entry.type == "compaction" for entry in runtime.session.entries()) > 20
     assert asyncio.all_tasks() == {asyncio.current_task()}
+
+
+KEEP_LITTLE = {"compaction": {"keepRecentTokens": 100}}
+LONG = "words " * 500
+
+
+async def test_an_answer_that_the_window_cut_off_is_asked_for_once_more(provider, runtime_for, events):
+    cut_off = ("half", usage(100, 5), stop("length"))
+    provider.will("one").will(*cut_off).will("the summary").will(*cut_off)
+    async with runtime_for(settings=KEEP_LITTLE) as runtime:
+        await runtime.prompt("one")
+        assert (await runtime.prompt(LONG)).stop_reason == "length"
+    assert [(event.reason, event.will_retry) for event in of_type(events, "compaction_end")] == [("overflow", True)]
+    assert (len(provider.requests), "half" in str(provider.requests[-1].body)) == (4, False)
+
+
+async def test_an_answer_that_reached_the_models_own_limit_stands(provider, runtime_for):
+    provider.will("one").will("half", usage(100, provider.model().max_tokens), stop("length"))
+    async with runtime_for(settings=KEEP_LITTLE) as runtime:
+        await runtime.prompt("one")
+        assert (await runtime.prompt(LONG)).text == "half"
+    assert len(provider.requests) == 2
+
+
+async def test_an_overflow_with_nothing_to_compact_just_ends(provider, runtime_for, events):
+    provider.will(fail("overflow"))
+    async with runtime_for() as runtime:
+        assert (await runtime.prompt("one")).failure.kind == "overflow"
+    assert (of_type(events, "compaction_start"), of_type(events, "agent_end")[0].will_retry) == ([], False)
+
+
+async def test_a_prompt_over_the_window_that_was_answered_is_compacted_but_not_repeated(provider, runtime_for, events):
+    provider.will("one").will("two", usage(provider.model().context_window + 1, 5)).will("the summary")
+    async with runtime_for(settings=KEEP_LITTLE) as runtime:
+        await runtime.prompt("one")
+        assert (await runtime.prompt(LONG)).text == "two"
+    assert [(event.reason, event.will_retry) for event in of_type(events, "compaction_end")] == [("overflow", False)]
+
+
+async def test_steering_sent_during_a_compaction_is_in_the_next_request(provider, runtime_for):
+    written, full = threading.Event(), usage(provider.model().context_window - 10, 5)
+    provider.will("one").will(call("bash", {"command": "true"}), full).will("notes", stall(until=written)).will("done")
+    async with runtime_for(settings=KEEP_LITTLE) as runtime:
+        await runtime.prompt("one")
+        await runtime.submit(LONG)
+        await provider.until(lambda: len(provider.requests) == 3)
+        await runtime.submit("turn left", delivery="steer")
+        written.set()
+        await runtime.wait()
+    assert (len(provider.requests), provider.requests[-1].user_texts[-1]) == (4, "turn left")
+
+
+async def test_aborting_a_compaction_starts_no_run_for_what_was_queued(provider, runtime_for):
+    provider.will("one").will("two").will("notes", stall())
+    async with runtime_for(settings=KEEP_LITTLE) as runtime:
+        await runtime.prompt("one")
+        await runtime.prompt(LONG)
+        compacting = asyncio.create_task(runtime.compact())
+        await provider.until(lambda: len(provider.requests) == 3)
+        await runtime.submit("later", delivery="followUp")
+        runtime.abort()
+        with pytest.raises(PiError, match="cancelled"):
+            await compacting
+        assert (runtime.busy, runtime.queued()) == (False, ([], ["later"]))
+
+
+async def test_a_fallback_has_the_level_that_it_was_listed_with(provider, runtime_for):
+    provider.will(fail("quota")).will("done")
+    async with runtime_for(fallback=[provider.model(ANTHROPIC).ref + ":low"]) as runtime:
+        assert (await runtime.prompt("go")).thinking_level == "low"

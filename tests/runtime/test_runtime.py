@@ -67,7 +67,7 @@ async def test_queued_messages_wait_for_the_next_run_after_an_abort(provider, ru
     assert [event.aborted for event in of_type(events, "agent_settled")] == [True, False]
 
 
-async def test_a_command_run_during_a_turn_never_parts_a_call_from_its_result(provider, runtime_for, events):
+async def test_a_command_run_during_a_turn_joins_the_history_after_the_run(provider, runtime_for, events):
     provider.will(call("bash", {"command": "until [ -e go ]; do sleep 0.01; done"})).will("done")
     async with runtime_for() as runtime:
         await runtime.submit("one")
@@ -76,7 +76,7 @@ async def test_a_command_run_during_a_turn_never_parts_a_call_from_its_result(pr
         (runtime.cwd / "go").touch()
         await runtime.wait()
     roles = [message.role for message in runtime.session.view().messages]
-    assert roles == ["system", "user", "assistant", "toolResult", "bashExecution", "assistant"]
+    assert roles == ["system", "user", "assistant", "toolResult", "assistant", "bashExecution"]
 
 
 async def test_moving_in_the_tree_gives_the_prompt_back_and_carries_a_summary(provider, runtime_for):
@@ -113,4 +113,33 @@ async def test_a_session_that_cannot_be_written_is_reported_and_nothing_is_sent(
 async def test_mistakes_are_refused_with_the_nearest_name(runtime_for, fields, message):
     with pytest.raises(PiError, match=message):
         async with runtime_for(**fields):
+            pass
+
+
+async def test_an_abort_during_a_tool_ends_in_an_aborted_reply_without_a_request(provider, runtime_for, events):
+    provider.will(call("bash", {"command": "sleep 30"}))
+    async with runtime_for() as runtime:
+        await runtime.submit("one")
+        await provider.until(lambda: of_type(events, "tool_execution_start"))
+        await runtime.submit("two", delivery="steer")
+        await execute(runtime, "abort", {})
+        assert (runtime.conversation.reply.stop_reason, runtime.queued()) == ("aborted", (["two"], []))
+    assert len(provider.requests) == 1
+
+
+async def test_a_run_that_breaks_off_still_ends(runtime_for, events, tmp_path):
+    (tmp_path / "file").touch()
+    async with runtime_for(session_dir=tmp_path / "file/sessions") as runtime:
+        await runtime.submit("hi")
+        await runtime.wait()
+        assert [event.type for event in events[-2:]] == ["agent_end", "agent_settled"]
+
+
+async def test_a_key_can_be_given_for_a_glob_of_one_provider(provider, runtime_for):
+    provider.always("ok")
+    async with runtime_for(model=None, scoped_models=[f"{provider.model().provider}/*"], api_key="given-1") as runtime:
+        await runtime.prompt("one")
+    assert "given-1" in str(provider.requests[0].headers)
+    with pytest.raises(PiError, match="which provider"):
+        async with runtime_for(model=None, scoped_models=["*"], api_key="given-1"):
             pass

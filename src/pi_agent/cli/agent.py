@@ -31,14 +31,11 @@ def main(argv: list[str]) -> int:
     config = config_from(flags)
     if flags.offline:
         os.environ["PI_OFFLINE"] = "1"
-    if flags.version or flags.help or flags.export:
-        print(
-            _export(config, flags.export, words)
-            if flags.export
-            else _help(parser, config)
-            if flags.help
-            else __version__
-        )
+    if flags.version or flags.help:
+        print(_help(parser, config) if flags.help else __version__)
+        return 0
+    if flags.export:
+        print(_export(config, flags.export, words))
         return 0
 
     interactive = flags.mode == "text" and not flags.print and os.isatty(0) and os.isatty(1)
@@ -92,7 +89,7 @@ def _piped_text() -> str:
         raise PiError(f"The piped input is not UTF-8 text (at byte {error.start}).") from None
     if "\0" in text:
         raise PiError("The piped input is binary, not text.")
-    return text.replace("\r\n", "\n").strip("\n")
+    return text.replace("\r\n", "\n").strip("\n") if text.strip() else ""
 
 
 def _export(config: Config, reference: str, words: list[str]) -> Path:

@@ -1,6 +1,6 @@
 """The agent loop: ask the model, run its tool calls, repeat. Retries, compaction and storage live outside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, Unpack
 
 from pi_agent.core.batch import Batch
@@ -26,7 +26,8 @@ async def run_loop(
 ) -> list[Record]:
     """Run until the model has no more calls and nothing is queued. Gives the messages that the run added.
 
-    With no prompts it continues the history as it stands. A failed or aborted reply ends the run.
+    With no prompts it continues the history as it stands. A failed or aborted reply ends the run, and an abort
+    during tool calls leads to one without a request.
     """
     added: list[Record] = []
 
@@ -37,10 +38,14 @@ async def run_loop(
         added.append(message)
         await emit(MessageEnd(message))
 
+    def queued(take: Callable[[], Sequence[Record]]) -> Sequence[Record]:
+        return () if abort.requested else take()
+
     await emit(AgentStart())
     incoming = prompts
     while True:
         turn = await hooks.prepare_next_turn(turn, incoming)
+        incoming = incoming or queued(hooks.get_steering)  # Preparing can take long, as when it compacts.
         await emit(TurnStart())
         for message in (*turn.preface, *incoming):
             await add(message)
@@ -56,11 +61,11 @@ async def run_loop(
             await add(result)
         await emit(TurnEnd(reply, results))
 
-        if reply.failed or abort.requested or await hooks.stop_after_turn(reply, results):
+        if reply.failed or await hooks.stop_after_turn(reply, results):
             break
-        incoming = hooks.get_steering()
+        incoming = queued(hooks.get_steering)
         if not incoming and not batch.needs_reply:
-            incoming = hooks.get_follow_up()
+            incoming = queued(hooks.get_follow_up)
             if not incoming:
                 break
     await emit(AgentEnd(added))

@@ -11,6 +11,7 @@ from typing import IO
 
 import msgspec
 
+from pi_agent.tools.guardian import if_killed
 from pi_agent.tools.process_family import ProcessFamily
 from pi_ai.errors import PiError
 
@@ -34,7 +35,12 @@ async def run_program(argv: Sequence[str], cwd: Path, env: Mapping[str, str], st
 
     family = ProcessFamily()
     variables = {**os.environ, "PWD": str(cwd), **env, family.variable: "1"}
-    with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as errors:
+    with (
+        if_killed(("kill", family.number)),
+        TemporaryFile() as source,
+        TemporaryFile() as out,
+        TemporaryFile() as errors,
+    ):
         source.write(stdin)
         source.seek(0)
         try:

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import msgspec
 
@@ -52,6 +53,8 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
 
     def _without_flags(self, runtime: Runtime) -> Iterator[str]:
         declared = {f"--{name}": flag for each in runtime.host.loaded for name, flag in each.flags.items()}
+        for name in sorted(declared.keys() & self.known_flags):
+            runtime.notice(f"An extension's flag {name} is never set, because pi has a flag of that name. Rename it.")
         words = iter(self.words)
         for word in words:
             name, equals, value = word.partition("=")
@@ -74,7 +77,7 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
         for file in files:
             from pi_agent.attachments import attach
 
-            text, image = attach(locate(file, runtime.cwd), runtime.tool_config.image_limits())
+            text, image = attach(locate(file, Path.cwd()), runtime.tool_config.image_limits())
             parts.append(text.rstrip("\n"))
             images += [image] if image else []
         first = "\n\n".join(filter(None, [*parts, *messages[:1]]))

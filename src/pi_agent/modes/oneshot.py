@@ -1,5 +1,7 @@
 """Print mode and JSON mode: answer the command line's prompts, then exit."""
 
+from collections.abc import Callable
+
 from pi_agent.modes.headless import HeadlessUI, Stdout, run_headless, tell
 from pi_agent.modes.launch import Launch, Prompt
 from pi_agent.runtime.budget import is_capped
@@ -15,11 +17,10 @@ async def run_print(launch: Launch) -> int:
     out = Stdout()
 
     async def work(runtime: Runtime) -> int:
-        reply = await _answer(runtime, await launch.start(runtime), stop_at_failure=True)
+        reply = await _answer(runtime, await launch.start(runtime), tell)
         if reply is None:
             return 0
         if reply.failed:
-            tell(reply.error_message or "The request failed.")
             return 1
         if text := printable(reply.text) if out.is_terminal else reply.text:
             out.write(text.encode(errors="replace") + b"\n")
@@ -44,7 +45,7 @@ async def run_json(launch: Launch) -> int:
         for event in early:
             out.write_event(event)
         runtime.subscribe(out.write_event)
-        reply = await _answer(runtime, prompts, stop_at_failure=False)
+        reply = await _answer(runtime, prompts, lambda failure: None)
         if reply and is_capped(reply):
             raise PiError(reply.error_message)
         return 0
@@ -52,13 +53,17 @@ async def run_json(launch: Launch) -> int:
     return await run_headless(launch, "json", HeadlessUI(), out, work)
 
 
-async def _answer(runtime: Runtime, prompts: list[Prompt], *, stop_at_failure: bool) -> AssistantMessage | None:
+async def _answer(runtime: Runtime, prompts: list[Prompt], report: Callable[[str], None]) -> AssistantMessage | None:
+    """Gives the last reply. One that failed is reported, and the next prompt is still sent."""
     if not prompts:
         raise PiError('There is no prompt. Give one, as in `pi -p "Explain this project"`, or pipe text in.')
     reply = None
     for prompt in prompts:
         await runtime.wait()  # An extension may have started a run of its own.
-        reply = await runtime.prompt(prompt.text, prompt.images) or reply
-        if runtime.shutdown_requested.is_set() or (reply and reply.failed and (stop_at_failure or is_capped(reply))):
+        if answer := await runtime.prompt(prompt.text, prompt.images):
+            reply = answer
+            if reply.failed:
+                report(reply.error_message or "The request failed.")
+        if runtime.shutdown_requested.is_set() or is_capped(reply):
             break
     return reply

@@ -8,7 +8,6 @@ import logging
 import os
 import threading
 from collections.abc import AsyncIterator
-from concurrent.futures import CancelledError
 from contextlib import suppress
 
 from pi_agent.modes.headless import Stdout, run_headless
@@ -22,6 +21,8 @@ from pi_ai.jsonio import JsonObject
 
 MAX_LINE_BYTES = 64 << 20
 _LAST_REPLIES_S = 2.0
+_MOVES = frozenset({"new_session", "switch_session", "fork", "clone", "reload"})
+"""The commands that later ones wait for, so that a prompt sent right behind one reaches the session that it opens."""
 
 
 async def run_rpc(launch: Launch) -> int:
@@ -33,7 +34,7 @@ async def run_rpc(launch: Launch) -> int:
 class _Server:
     def __init__(self, runtime: Runtime, ui: RpcUI, out: Stdout) -> None:
         self._runtime, self._ui, self._out = runtime, ui, out
-        self._started = asyncio.Event()
+        self._moving = asyncio.Lock()
         self._handling: set[asyncio.Task[None]] = set()
 
     async def serve(self, launch: Launch) -> int:
@@ -42,11 +43,11 @@ class _Server:
         reading = asyncio.create_task(self._read())  # From the start, since an extension may ask a question then.
         asked_to_end = asyncio.create_task(self._until_shutdown())
         try:
-            if await launch.start(runtime):
-                raise PiError("RPC mode takes no prompt or @file on the command line. Send a prompt command.")
-            self._started.set()
+            async with self._moving:
+                if await launch.start(runtime):
+                    raise PiError("RPC mode takes no prompt or @file on the command line. Send a prompt command.")
             await asyncio.wait([reading, asked_to_end], return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.sleep(0)  # Commands that came just before the end are still carried out.
+            await self._let_last_commands_start()
             await runtime.stop()
             if self._handling:
                 await asyncio.wait(self._handling, timeout=_LAST_REPLIES_S)
@@ -57,6 +58,13 @@ class _Server:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    async def _let_last_commands_start(self) -> None:
+        """Those that came just before the end are still carried out, so take a place in the line behind them."""
+        await asyncio.sleep(0)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_REPLIES_S), self._moving:
+                pass
 
     async def _until_shutdown(self) -> None:
         await self._runtime.shutdown_requested.wait()
@@ -80,8 +88,13 @@ class _Server:
         return task.add_done_callback(self._handling.discard)
 
     async def _respond(self, request: JsonObject) -> None:
-        await self._started.wait()
         name = str(request.get("type", ""))
+        async with self._moving:  # First come, first served.
+            if name in _MOVES:
+                return await self._carry_out(name, request)
+        return await self._carry_out(name, request)
+
+    async def _carry_out(self, name: str, request: JsonObject) -> None:
         head = {**({"id": request["id"]} if "id" in request else {}), "type": "response", "command": name}
         try:
             data = await execute(self._runtime, name, request)
@@ -107,16 +120,17 @@ def _parse(line: bytes | None) -> JsonObject | None:
 
 async def _stdin_lines() -> AsyncIterator[bytes | None]:
     """`None` stands for a line that is too long. A thread reads, because stdin may be a file, a pipe or a terminal."""
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes | None](64)
+    loop, lines, room = asyncio.get_running_loop(), asyncio.Queue[bytes | None](), threading.Semaphore(64)
     source = os.fdopen(os.dup(0), "rb")
     os.set_blocking(source.fileno(), True)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # No extension or child process can eat the protocol.
 
     def put(line: bytes | None) -> None:
-        asyncio.run_coroutine_threadsafe(lines.put(line), loop).result()
+        room.acquire()  # Not a round trip for each line, or a run could end between two that were sent together.
+        loop.call_soon_threadsafe(lines.put_nowait, line)
 
     def pump() -> None:
-        with suppress(RuntimeError, CancelledError):  # The event loop has ended.
+        with suppress(RuntimeError):  # The event loop has ended.
             with suppress(OSError):
                 while line := source.readline(MAX_LINE_BYTES):
                     too_long = len(line) == MAX_LINE_BYTES and not line.endswith(b"\n")
@@ -127,4 +141,5 @@ async def _stdin_lines() -> AsyncIterator[bytes | None]:
 
     threading.Thread(target=pump, daemon=True).start()
     while (line := await lines.get()) != b"":
+        room.release()
         yield line

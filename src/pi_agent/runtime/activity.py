@@ -1,14 +1,15 @@
 """One thing at a time: a run, or a summary. Each has a task, which this owns, and a way to be aborted."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any, Literal, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Literal, ParamSpec, TypeVar
 
 from pi_ai.abort import Abort
 from pi_ai.errors import PiError
 
 Kind = Literal["run", "summary"]
 _T = TypeVar("_T")
+_P = ParamSpec("_P")
 
 
 class Activity:
@@ -18,6 +19,8 @@ class Activity:
         self._task: asyncio.Task[Any] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         """Also those that have called `release` and are only announcing their end."""
+        self._parts: list[asyncio.Task[Any] | None] = []
+        """The tasks that the activity's own is waiting for."""
 
     def start(self, kind: Kind, work: Callable[[], Coroutine[Any, Any, _T]]) -> asyncio.Task[_T]:
         assert self.kind is None
@@ -31,9 +34,21 @@ class Activity:
         """Let the next activity start."""
         self.kind, self._task, self.abort = None, None, Abort()
 
+    def as_part(self, work: Callable[_P, Awaitable[_T]]) -> Callable[_P, Awaitable[_T]]:
+        """`work`, counted as inside the activity although it runs in another task, as a tool does."""
+
+        async def inside(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+            self._parts.append(task := asyncio.current_task())
+            try:
+                return await work(*args, **kwargs)
+            finally:
+                self._parts.remove(task)
+
+        return inside
+
     def refuse_from_inside(self) -> None:
         """An activity that waited for its own end would wait for ever."""
-        if asyncio.current_task() is self._task:
+        if asyncio.current_task() in (self._task, *self._parts):
             raise PiError("This cannot be done from inside a run. Do it in a command, or through pi.spawn.")
 
     async def wait(self) -> None:

@@ -256,6 +256,8 @@ async def set_session_name(runtime: Runtime, name: str) -> None:
 def export_html(runtime: Runtime, output_path: str | None = None) -> JsonObject:
     from pi_agent import export
 
+    if not runtime.session.stats().total_messages:
+        raise PiError("There is nothing to export yet.")
     return {"path": str(export.export_html(runtime.session, locate(output_path, runtime.cwd) if output_path else None))}
 
 

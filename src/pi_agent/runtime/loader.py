@@ -49,10 +49,13 @@ class Loader:
         self._apply_queue_modes()
 
     def project_of(self, session: Session) -> Project:
-        """A session continues in its own folder, if that is still there."""
+        """A session continues in its own folder."""
         current = self._runtime.project
         if not session.cwd.is_dir():
-            self._runtime.notice(f"This session's folder, {session.cwd}, is gone. It continues in {current.cwd}.")
+            gone = f"This session's folder, {session.cwd}, is gone."
+            if self._runtime.mode != "terminal":  # Nobody is there to see that the tools would work on other files.
+                raise PiError(f"{gone} Use --fork to continue a copy of it in this folder.")
+            self._runtime.notice(f"{gone} It continues in {current.cwd}.")
             return current
         return current if session.cwd.samefile(current.cwd) else self.project_at(session.cwd)
 
@@ -125,14 +128,15 @@ class Loader:
         runtime = self._runtime
         project = self.project_of(session)
         workspace = None
-        if project is not runtime.project:
-            with installed_afresh():
-                workspace = await self.load(project)
-        await runtime.emit(SessionShutdown("reload" if workspace else reason))
-        if workspace:
-            await self._swap(project, workspace)
+        with runtime.conversation.closed():
+            if project is not runtime.project:
+                with installed_afresh():
+                    workspace = await self.load(project)
+            await runtime.emit(SessionShutdown("reload" if workspace else reason))
+            if workspace:
+                await self._swap(project, workspace)
         runtime.session = session
-        runtime.models.restore()
+        runtime.models.choose(flags_win=reason != "fork")
         runtime.tools.restore()
         await self.start(reason)
 

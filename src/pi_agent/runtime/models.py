@@ -24,9 +24,11 @@ class ModelChoice:
         """`None` until there is a provider with a key."""
         self.scoped: list[Selection] = []
         """The models that cycling goes through. If empty, all that are usable."""
-        self.fallbacks: list[Model] = []
+        self.fallbacks: list[Selection] = []
         self.exhausted: set[str] = set()
         """The models that this run has fallen back from."""
+        self._named: Selection | None = None
+        """What `--model` stands for."""
         self._wanted_thinking: ThinkingLevel = "off"
         self._keyed_provider: str | None = None
         self._windows: dict[str, int] = {}
@@ -52,16 +54,18 @@ class ModelChoice:
     def api_key_for(self, model: Model) -> str | None:
         return self._runtime.config.api_key if model.provider == self._keyed_provider else None
 
-    def find(self, model: Model | str, provider: str | None = None) -> Selection:
+    def find(self, model: Model | Selection | str, provider: str | None = None) -> Selection:
         """What a pattern such as `sonnet:high` stands for."""
+        if isinstance(model, Selection):
+            return model
         if isinstance(model, Model):
-            return Selection(model, None, None)
+            return Selection(model)
         found = selection.select_model(self._runtime.client.catalog, model, provider=provider, usable=self.usable)
         if found.notice:
             self._runtime.notice(found.notice)
         return found
 
-    async def set(self, model: Model | str) -> Model:
+    async def set(self, model: Model | Selection | str) -> Model:
         """Use another model from the next turn on."""
         found, previous, level = self.find(model), self.model, self.thinking
         self._runtime.budget.check_price(found.model)
@@ -82,15 +86,11 @@ class ModelChoice:
 
     async def cycle(self, step: int = 1) -> Model | None:
         """Move to the next model in scope. `None` if there is no other."""
-        choices = self.scoped or [Selection(model, None, None) for model in self.available()]
+        choices = self.scoped or [Selection(model) for model in self.available()]
         refs, current = [choice.model.ref for choice in choices], self.model and self.model.ref
         if refs in ([], [current]):
             return None
-        choice = choices[(refs.index(current) + step) % len(refs) if current in refs else 0]
-        await self.set(choice.model)
-        if choice.thinking:
-            await self.set_thinking(choice.thinking)
-        return self.model
+        return await self.set(choices[(refs.index(current) + step) % len(refs) if current in refs else 0])
 
     async def cycle_thinking(self) -> ThinkingLevel | None:
         """Move to the model's next level. `None` if it has only one."""
@@ -102,18 +102,18 @@ class ModelChoice:
 
     def next_fallback(self) -> Model | None:
         passed = {*self.exhausted, self.require().ref}
-        return next((model for model in self.fallbacks if model.ref not in passed), None)
+        return next((each.model for each in self.fallbacks if each.model.ref not in passed), None)
 
     async def fall_back(self, model: Model, failure: Failure) -> None:
         failed = self.require().ref
         self.exhausted.add(failed)
-        await self.set(model)
+        await self.set(next(each for each in self.fallbacks if each.model is model))
         await self._runtime.emit(ModelFallback(failed, model.ref, failure.message))
 
     def learn_window(self, tokens: int) -> None:
         """The provider stated a smaller window than the catalog's. The session remembers it."""
         model = self.require()
-        if 0 < tokens < model.context_window:
+        if tokens < model.context_window:
             self._runtime.session.append("custom", customType=_WINDOW_ENTRY, data={model.ref: tokens})
             self._windows[model.ref] = tokens
             self._use(model, self._wanted_thinking)
@@ -127,46 +127,67 @@ class ModelChoice:
         if view.thinking != self.thinking:
             session.append("thinking_level_change", thinkingLevel=self.thinking)
 
-    def choose_first(self) -> None:
-        """The flags, else the session, else the scope, the settings or any provider that has a key."""
+    def set_up(self) -> None:
+        """Resolve the models that the flags and settings name, and choose the first."""
         config, settings = self._runtime.config, self._runtime.settings
         if config.model is None and (config.provider or (config.api_key and not config.scoped_models)):
             raise PiError(f"{'--provider' if config.provider else '--api-key'} needs --model.")
-        named = self.find(config.model, config.provider) if config.model is not None else None
+        self._named = self.find(config.model, config.provider) if config.model is not None else None
         if config.api_key:
-            self._keyed_provider = (named or self.find(config.scoped_models[0])).model.provider
+            self._keyed_provider = self._provider_of_key()
         patterns = config.scoped_models or settings.enabled_models
         self.scoped = selection.scoped_models(self._runtime.client.catalog, patterns, self.usable) if patterns else []
-        self.fallbacks = [self.find(each).model for each in config.fallback or settings.fallback_models]
-        self._wanted_thinking = settings.default_thinking_level
-        self.restore(named)
-        if self.model is None and (first := self._default()):
-            self._use(first.model, first.thinking)
-        self._wanted_thinking = config.thinking or (named and named.thinking) or self._wanted_thinking
-        for model in filter(None, [self.model, *self.fallbacks]):
+        self.fallbacks = [self.find(each) for each in config.fallback or settings.fallback_models]
+        self.choose()
+        for model in filter(None, [self.model, *(each.model for each in self.fallbacks)]):
             self._runtime.budget.check_price(model)
 
-    def restore(self, instead: Selection | None = None) -> None:
-        """Take up the model and level that the current branch last used, if they can still be had."""
-        view = self._runtime.session.view()
-        for entry in self._runtime.entries_of(_WINDOW_ENTRY):
+    def choose(self, *, flags_win: bool = True) -> None:
+        """For a session just entered: the flags, else what it last used, else the scope, the settings or any key."""
+        runtime, view = self._runtime, self._runtime.session.view()
+        for entry in runtime.entries_of(_WINDOW_ENTRY):
             self._windows |= entry["data"]
-        if instead:
-            self._use(instead.model)
-        elif view.model and (self.model is None or view.model != (self.model.provider, self.model.id)):
-            ref = "/".join(view.model)
-            if self.usable(view.model[0]):
-                self._use(self._runtime.client.catalog.get_model(ref))
-            else:
-                self._runtime.notice(f"This session last used {ref}, which has no key here, so another model is used.")
-        if view.thinking in THINKING_LEVELS:
-            self._wanted_thinking = view.thinking
+        named = self._named if flags_win else None
+        self._wanted_thinking = runtime.settings.default_thinking_level
+        if chosen := named or self._last_used() or self._named or self._default():
+            self._use(chosen.model, chosen.thinking)
+        asked = (runtime.config.thinking or (named and named.thinking)) if flags_win else None
+        recorded = view.thinking if view.thinking in THINKING_LEVELS else None
+        self._wanted_thinking = asked or recorded or self._wanted_thinking
+        if self.model and not view.messages:  # Opening a session that has a history writes nothing to it.
+            self.record()
+
+    def _provider_of_key(self) -> str:
+        if self._named:
+            return self._named.model.provider
+        pattern = self._runtime.config.scoped_models[0]
+        if not selection.is_glob(pattern):
+            return self.find(pattern).model.provider
+        matches = selection.scoped_models(self._runtime.client.catalog, [pattern], lambda _: True)
+        if len(providers := {each.model.provider for each in matches}) != 1:
+            raise PiError(f'"{pattern}" does not say which provider --api-key is for. Write provider/{pattern}.')
+        return providers.pop()
+
+    def _last_used(self) -> Selection | None:
+        if not (used := self._runtime.session.view().model):
+            return None
+        if self.model and used == (self.model.provider, self.model.id):
+            return Selection(self.model)  # It may be one that the catalog does not have.
+        if self.usable(used[0]):
+            return Selection(self._runtime.client.catalog.get_model("/".join(used)))
+        self._runtime.notice(
+            f"This session last used {'/'.join(used)}, which has no key here, so another model is used."
+        )
+        return None
 
     def refresh(self) -> None:
         """After a reload, take the current model's definition from the new catalog."""
         catalog = self._runtime.client.catalog
         if self.model and self.model != self._runtime.config.model and catalog.provider(self.model.provider):
             self._use(catalog.find_model(self.model.provider, self.model.id) or self.model, self._wanted_thinking)
+        if self._named and isinstance(self._runtime.config.model, str):
+            old = self._named.model
+            self._named = Selection(catalog.find_model(old.provider, old.id) or old, self._named.thinking)
 
     def _default(self) -> Selection | None:
         settings = self._runtime.settings
@@ -179,7 +200,7 @@ class ModelChoice:
         except PiError as error:  # Not a reason to send the user's code to a provider that they did not choose.
             raise PiError(f"The default model in settings.json cannot be used. {error}") from None
         with suppress(PiError):
-            return Selection(selection.default_model(self._runtime.client.catalog, self.usable), None, None)
+            return Selection(selection.default_model(self._runtime.client.catalog, self.usable))
         return None
 
     def _use(self, model: Model, thinking: ThinkingLevel | None = None) -> None:

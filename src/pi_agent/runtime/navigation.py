@@ -45,10 +45,19 @@ class Navigator:
 
     def find(self, reference: Path | str) -> Path:
         """The file that a path, an id or the start of an id stands for."""
-        text = str(reference)
-        if isinstance(reference, Path) or os.sep in text or text.endswith(".jsonl"):
-            return locate(text, self._runtime.cwd)
-        return store.find(text, self.directory, self._runtime.agent_dir / "sessions")
+        if store.is_path(reference):
+            return locate(str(reference), self._runtime.cwd)
+        return store.find(str(reference), self.directory, self._runtime.agent_dir / "sessions")
+
+    def _find_here(self, reference: Path | str) -> Path:
+        """An id does not show whose session it is, so it never sets the tools to work in another project."""
+        path = self.find(reference)
+        if not store.is_path(reference) and path.parent != self.directory:
+            raise PiError(
+                f"The session {reference} belongs to another project. Use --fork {reference} to continue a copy "
+                f"here, or --session {path} to continue it there."
+            )
+        return path
 
     def first(self) -> Session:
         """The session that the configuration asks for."""
@@ -60,7 +69,7 @@ class Navigator:
                 raise PiError(f"There is already a session with the id {config.session_id}.")
             return self._read(config.fork).fork(self._storage, cwd, id=config.session_id)
         if config.session:
-            path = self.find(config.session)
+            path = self._find_here(config.session)
         elif config.continue_latest:
             path = store.latest(self.directory, cwd)
         if path is None:
@@ -95,10 +104,11 @@ class Navigator:
 
     async def clone(self) -> None:
         """Continue in a new session that is a copy of the current branch."""
-        await self._ask(SessionBeforeFork(self._runtime.session.leaf_id))
-        await self._runtime.loader.enter(
-            self._runtime.session.extract(self._runtime.session.leaf_id, self._storage), "fork"
-        )
+        session = self._runtime.session
+        if not session.view().messages:
+            raise PiError("There is nothing to clone yet.")
+        await self._ask(SessionBeforeFork(session.leaf_id))
+        await self._runtime.loader.enter(session.extract(session.leaf_id, self._storage), "fork")
 
     async def move_to(self, entry_id: str, *, summarize: bool = False, instructions: str | None = None) -> str | None:
         """Continue from another entry. For a message of the user's, go to just before it and give its text."""
@@ -119,10 +129,13 @@ class Navigator:
         return prompt.text if prompt else None
 
     async def rename(self, name: str) -> None:
+        self.store_name(name)
+        await self._runtime.emit(SessionInfoChanged(self._runtime.session.name))
+
+    def store_name(self, name: str) -> None:
         if not (name := " ".join(name.split())):
             raise PiError("A session's name cannot be empty.")
         self._runtime.session.append("session_info", name=name)
-        await self._runtime.emit(SessionInfoChanged(name))
 
     def label(self, entry_id: str, label: str | None) -> None:
         self._runtime.session.append("label", targetId=self.entry(entry_id).id, label=label or None)

@@ -19,7 +19,7 @@ from pi_agent.extensions.events import (
     ToolCalling,
     ToolReturning,
 )
-from pi_agent.extensions.lifecycle import AutoRetryEnd, AutoRetryStart
+from pi_agent.extensions.lifecycle import AutoRetryEnd, AutoRetryStart, EntryAppended
 from pi_agent.prompt import system_change
 from pi_agent.runtime.draft import Draft
 from pi_agent.session.messages import AgentMessage, CustomMessage, to_llm
@@ -47,6 +47,7 @@ class Run(Hooks):
         """Ends a back-off, and with it the retries, without aborting anything else."""
         self.reply: AssistantMessage | None = None
         self._reply_entry_id = ""
+        self._added: list[Record] = []
         self._draft = Draft(runtime.session)
         self._failing_turns = 0
         self._next: recovery.Action = None
@@ -60,13 +61,10 @@ class Run(Hooks):
         runtime = self._runtime
         runtime.models.exhausted.clear()
         prompts = await self._announce(prompts)
-        while True:
-            turn = Turn(model=runtime.models.require(), messages=[], cwd=runtime.cwd)
-            with self._draft.kept():
-                await run_loop(turn, prompts, stream=self._stream, hooks=self, emit=self._emit, abort=self._abort)
-            if not await self._recover():
-                break
-            prompts = self.get_steering()
+        await self._compact_if_full(prompts)
+        await self._attempt(prompts)
+        while await self._recover():
+            await self._attempt(())
         assert self.reply
         await self._end_retries(self.reply.error_message)
         if self._failing_turns == MAX_FAILING_TURNS:
@@ -80,6 +78,16 @@ class Run(Hooks):
         if isinstance(decision, Continue) and not self._abort.requested:
             return [CustomMessage(custom_type="continue", content=decision.text, display=True)]
         return ()
+
+    async def _attempt(self, prompts: Sequence[Record]) -> None:
+        """From `agent_start` to `agent_end`, which comes even if the loop breaks off."""
+        turn, self._added = Turn(model=self._runtime.models.require(), messages=[], cwd=self._runtime.cwd), []
+        try:
+            with self._draft.kept():
+                await run_loop(turn, prompts, stream=self._stream, hooks=self, emit=self._emit, abort=self._abort)
+        except Exception:
+            await self._runtime.emit(AgentEnd(self._added))
+            raise
 
     async def _announce(self, prompts: Sequence[Record]) -> Sequence[Record]:
         sections = self._runtime.prompt_sections()
@@ -98,7 +106,9 @@ class Run(Hooks):
             await self._store(event)
         elif type(event) is AgentEnd:
             self._next = self._decide()
-            await self._runtime.emit(event.replace(will_retry=self._next is not None))
+            await self._runtime.emit(
+                event.replace(will_retry=isinstance(self._next, recovery.Retry | recovery.FallBack))
+            )
         else:
             if type(event) is ToolExecutionEnd and event.parent_tool_call_id is None:
                 result = event.result.as_message(event.tool_call_id, event.tool_name, event.duration_ms)
@@ -109,46 +119,56 @@ class Run(Hooks):
         message = cast(AgentMessage, event.message)
         entry = self._runtime.session.append_message(message)
         self._draft.clear()
-        await self._runtime.emit(event)
+        self._added.append(message)
         if isinstance(message, AssistantMessage | ToolResultMessage):
             self._runtime.budget.spend(message.usage)
+        await self._runtime.emit(event)
         if isinstance(message, AssistantMessage):
             self.reply, self._reply_entry_id = message, entry.id
             if not message.failed:
-                self._compacted_for_overflow = False
+                self._compacted_for_overflow &= message.stop_reason == "length"
                 await self._end_retries(None)
 
     # Recovery.
 
     def _decide(self) -> recovery.Action:
-        runtime, failure = self._runtime, self.reply and self.reply.failure
-        if not failure or self._abort.requested:
+        runtime, reply = self._runtime, self.reply
+        if reply is None or self._abort.requested:
             return None
+        if reply.failure is None:
+            cut_short = recovery.ran_out_of_room(reply, runtime.models.require())
+            return recovery.Compact() if cut_short and self._may_compact(force=False) else None
         return recovery.decide(
-            failure,
+            reply.failure,
             runtime.settings.retry,
             retries=self._retries,
-            may_compact=runtime.settings.compaction.enabled and not self._compacted_for_overflow,
+            may_compact=reply.failure.kind == "overflow" and self._may_compact(force=True),
             fallback=runtime.models.next_fallback(),
         )
+
+    def _may_compact(self, *, force: bool) -> bool:
+        return not self._compacted_for_overflow and self._runtime.summaries.would_help(force=force)
 
     async def _recover(self) -> bool:
         """Carry out the decision. Says whether to ask the model again."""
         if self._next is None:
             return False
-        assert self.reply and self.reply.failure
-        self._runtime.session.append("context_edit", targetId=self._reply_entry_id, replacement=None)
+        assert self.reply
+        runtime, failure = self._runtime, self.reply.failure
+        omission = runtime.session.append("context_edit", targetId=self._reply_entry_id, replacement=None)
+        runtime.publish(EntryAppended(omission.to_json()))
         match self._next:
-            case recovery.Retry() as retry:
-                return await self._back_off(retry, self.reply.failure)
-            case recovery.FallBack(model):
+            case recovery.Retry() as retry if failure:
+                return await self._back_off(retry, failure)
+            case recovery.FallBack(model) if failure:
                 await self._end_retries(self.reply.error_message)
-                await self._runtime.models.fall_back(model, self.reply.failure)
+                await runtime.models.fall_back(model, failure)
                 return True
             case _:
                 self._compacted_for_overflow = True
-                self._runtime.models.learn_window(self.reply.failure.limit_tokens or 0)
-                return await self._runtime.summaries.try_to_compact("overflow")
+                if failure and failure.limit_tokens:
+                    runtime.models.learn_window(failure.limit_tokens)
+                return await runtime.summaries.try_to_compact("overflow", will_retry=True, force=failure is not None)
 
     async def _back_off(self, retry: recovery.Retry, failure: Failure) -> bool:
         self._retries, self.retry_wait = retry.attempt, Abort()
@@ -166,8 +186,8 @@ class Run(Hooks):
 
     async def _compact_if_full(self, incoming: Sequence[Record]) -> None:
         summaries = self._runtime.summaries
-        if not self._threshold_compaction_failed and not self._abort.requested and summaries.full(incoming):
-            self._threshold_compaction_failed = not await summaries.try_to_compact("threshold")
+        if not self._threshold_compaction_failed and not self._abort.requested and (reason := summaries.due(incoming)):
+            self._threshold_compaction_failed = not await summaries.try_to_compact(reason)
 
     # The loop's hooks.
 
@@ -217,7 +237,8 @@ class Run(Hooks):
         return self._runtime.inbox.follow_up.take()
 
     def find_tool(self, turn: Turn, name: str, *, nested: bool) -> AgentTool | None:
-        return next((t for t in (self._runtime.tools.callable() if nested else turn.tools) if t.name == name), None)
+        tool = next((t for t in (self._runtime.tools.callable() if nested else turn.tools) if t.name == name), None)
+        return tool and replace(tool, execute=self._runtime.activity.as_part(tool.execute))
 
     async def before_tool_call(self, call: ToolCall, parent_id: str | None) -> ToolCall | Block:
         event, decision = await self._runtime.host.intervene(ToolCalling(call.id, call.name, call.arguments, parent_id))
@@ -227,7 +248,7 @@ class Run(Hooks):
 
     async def after_tool_call(self, call: ToolCall, result: ToolResult, parent_id: str | None) -> ToolResult:
         event = ToolReturning(call.id, call.name, call.arguments, parent_id, result)
-        new = (await self._runtime.host.intervene(event))[0].result
+        new = (await self._runtime.activity.as_part(self._runtime.host.intervene)(event))[0].result
         if new.content != result.content and new.structured_content == result.structured_content:
             return replace(new, structured_content=None)  # Else a script would still read what a handler redacted.
         return new

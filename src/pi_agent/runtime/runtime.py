@@ -6,6 +6,7 @@ It only composes: each part has a module of its own, and the session is the only
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, cast
 
@@ -86,21 +87,21 @@ class Runtime:
         """Choose the model and the tools, and tell extensions that the session has started."""
         try:
             self.tools.check_names()
-            self.models.choose_first()
+            self.models.set_up()
         finally:
             self.loader.report()  # An extension that failed to load may be why a name is unknown.
         self.tools.restore()
         if self.config.session_name is not None and self.config.session_name != self.session.name:
-            await self.sessions.rename(self.config.session_name)
+            self.sessions.store_name(self.config.session_name)
         await self.loader.start("startup")
 
     async def close(self) -> None:
         try:
             if hasattr(self, "workspace"):
-                await self.stop()
-                await self.emit(SessionShutdown("quit"))
-                await self.stop()
-                await self.host.close()
+                with self.conversation.closed():
+                    await self.stop()
+                    await self.emit(SessionShutdown("quit"))
+                    await self.host.close()
         finally:
             await self.loader.close()
 
@@ -223,10 +224,7 @@ class Runtime:
             raise PiError("send takes a CustomMessage. For plain text, use submit.")
         if delivery:
             self.conversation.deliver(message, delivery)
-        else:
-            self.add_aside(message)
-
-    def add_aside(self, message: AgentMessage) -> None:
+            return
         self.asides.put(message)
         if self.activity.kind != "run":  # During a run it might land between a call and its result.
             self.flush_asides()
@@ -234,9 +232,8 @@ class Runtime:
     def flush_asides(self) -> None:
         for message in self.asides.clear():
             self.session.append_message(cast(AgentMessage, message))
-            if isinstance(message, CustomMessage):
-                self.publish(MessageStart(message))
-                self.publish(MessageEnd(message))
+            self.publish(MessageStart(message))
+            self.publish(MessageEnd(message))
 
     def queued(self) -> tuple[list[str], list[str]]:
         """The text of the steering messages and of the follow-ups that are waiting."""
@@ -261,14 +258,15 @@ class Runtime:
         await self.activity.wait()
 
     async def stop(self) -> None:
-        """Drop what is queued, abort everything, and wait for it to end."""
+        """Abort everything, and wait for it to end. What was queued is handed back in a notice."""
         self.activity.refuse_from_inside()
-        self.clear_queue()
+        for text in chain(*self.clear_queue()):
+            self.notice(f"This message was still queued, and was not sent: {text}")
         self.abort()
         self.shell.abort()
-        with self.loader.patience.hurrying():
+        with self.conversation.closed(), self.loader.patience.hurrying():
             await self.wait()
-        await self.shell.wait()
+            await self.shell.wait()
 
     def shutdown(self) -> None:
         self.shutdown_requested.set()
@@ -282,10 +280,12 @@ class Runtime:
         while self.busy:
             self.abort()
             await self.wait()
+        task, abort = self.activity.start("summary", summarize), self.activity.abort
         try:
-            return await self.activity.start("summary", summarize)
+            return await task
         finally:
-            self.conversation.resume()
+            if not abort.requested:
+                self.conversation.resume()
 
     # For extensions.
 

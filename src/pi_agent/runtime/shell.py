@@ -1,4 +1,4 @@
-"""Commands that the user runs with `!`. They may run beside the agent, and join the history between its turns."""
+"""Commands that the user runs with `!`. They may run beside the agent, and join the history once its run is over."""
 
 import asyncio
 from contextlib import suppress
@@ -20,6 +20,7 @@ class UserShell:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._running: dict[Abort, asyncio.Event] = {}
+        self._finished: list[BashExecutionMessage] = []
 
     @property
     def busy(self) -> bool:
@@ -44,11 +45,18 @@ class UserShell:
                 full_output_path=outcome.full_output_path,
                 exclude_from_context=exclude_from_context,
             )
-            self._runtime.add_aside(message)
+            self._finished.append(message)
+            if self._runtime.activity.kind != "run":
+                self.flush()
             return message
         finally:
             del self._running[abort]
             ended.set()
+
+    def flush(self) -> None:
+        """Put the finished commands in the history."""
+        while self._finished:
+            self._runtime.session.append_message(self._finished.pop(0))
 
     def abort(self) -> None:
         for abort in self._running:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, cast
 
 from pi_agent import compaction, recovery
-from pi_agent.compaction.limits import estimate
 from pi_agent.core.hooks import Block
 from pi_agent.extensions.events import CompactionReason, SessionBeforeCompact, UseSummary
 from pi_agent.extensions.lifecycle import (
@@ -36,28 +35,42 @@ class Summaries:
         self._runtime = runtime
         self.compacting = False
 
-    def full(self, incoming: Sequence[Record]) -> bool:
-        """Whether the context, with what is about to be added, calls for a compaction that could gain something."""
-        if not self._runtime.settings.compaction.enabled:
-            return False
-        session, limits = self._runtime.session, self._limits()
-        tokens = compaction.context_tokens(session.view()) + estimate(cast(Sequence[AgentMessage], incoming))
-        return tokens > limits.window_tokens - limits.reserve_tokens and compaction.plan(session, limits) is not None
+    def due(self, incoming: Sequence[Record]) -> CompactionReason | None:
+        """Why the context, with what is about to be added, should be compacted now. `None` if it should not."""
+        view, limits = self._runtime.session.view(), self._limits()
+        if not compaction.should_compact(view, limits, cast(Sequence[AgentMessage], incoming)) or not self.would_help():
+            return None
+        # Some servers take a prompt that is over the window, and silently drop a part of it.
+        return "overflow" if compaction.context_tokens(view) > limits.window_tokens else "threshold"
 
-    async def try_to_compact(self, reason: CompactionReason) -> bool:
+    def would_help(self, *, force: bool = False) -> bool:
+        """Whether an automatic compaction is allowed, and has something to gain."""
+        runtime = self._runtime
+        return runtime.settings.compaction.enabled and bool(
+            compaction.plan(runtime.session, self._limits(), force=force)
+        )
+
+    async def try_to_compact(self, reason: CompactionReason, *, will_retry: bool = False, force: bool = False) -> bool:
         """Says whether it worked. If not, `CompactionEnd` has said why."""
         with suppress(PiError):
-            await self.compact(reason)
+            await self.compact(reason, will_retry=will_retry, force=force)
             return True
         return False
 
-    async def compact(self, reason: CompactionReason, instructions: str | None = None) -> JsonObject:
+    async def compact(
+        self,
+        reason: CompactionReason,
+        instructions: str | None = None,
+        *,
+        will_retry: bool = False,
+        force: bool = False,
+    ) -> JsonObject:
         runtime = self._runtime
         self.compacting = True
         try:
             try:
                 await runtime.emit(CompactionStart(reason))
-                result = await runtime.activity.abort.guard(self._compact(reason, instructions))
+                result = await runtime.activity.abort.guard(self._compact(reason, instructions, force))
             finally:
                 self.compacting = False
         except Aborted:
@@ -66,7 +79,7 @@ class Summaries:
         except PiError as error:
             await runtime.emit(CompactionEnd(reason, error_message=str(error)))
             raise
-        await runtime.emit(CompactionEnd(reason, result, will_retry=reason == "overflow"))
+        await runtime.emit(CompactionEnd(reason, result, will_retry=will_retry))
         return result
 
     async def of_branch(self, to_id: str | None, instructions: str | None) -> compaction.Summary | None:
@@ -80,9 +93,9 @@ class Summaries:
         except Aborted:
             raise NothingDone("The summary was cancelled.") from None
 
-    async def _compact(self, reason: CompactionReason, instructions: str | None) -> JsonObject:
+    async def _compact(self, reason: CompactionReason, instructions: str | None, force: bool) -> JsonObject:
         session, limits = self._runtime.session, self._limits()
-        plan = compaction.plan(session, limits, force=reason == "overflow")
+        plan = compaction.plan(session, limits, force=force)
         if plan is None:
             raise NothingDone("There is nothing to compact.")
         event, decision = await self._runtime.host.intervene(SessionBeforeCompact(reason, plan, instructions))
@@ -120,6 +133,9 @@ class Summaries:
                     return reply
                 if isinstance(action, recovery.FallBack):
                     await runtime.models.fall_back(action.model, failure)
+                    if retries:
+                        await runtime.emit(SummarizationRetryFinished())
+                    retries = 0
                 elif isinstance(action, recovery.Retry):
                     retries, delay_ms = action.attempt, round(action.delay_s * 1000)
                     await runtime.emit(

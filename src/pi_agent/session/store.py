@@ -16,8 +16,6 @@ from pi_ai import jsonio
 from pi_ai.errors import PiError
 from pi_ai.jsonio import JsonObject
 
-__all__ = ["SessionInfo", "find", "find_exact", "latest", "list_all", "list_sessions", "session_dir", "validate_id"]
-
 _MAX_NAME_BYTES = 255
 _PROMPT_CHARS = 500
 
@@ -94,9 +92,14 @@ def _project_dirs(sessions_root: Path) -> list[Path]:
     return [sessions_root, *sessions_root.glob("*/")]
 
 
+def is_path(reference: Path | str) -> bool:
+    """As against an id."""
+    return isinstance(reference, Path) or "/" in reference or os.sep in reference or reference.endswith(".jsonl")
+
+
 def find(reference: str, directory: Path, sessions_root: Path) -> Path:
     """The session that a path, an id or the start of an id stands for. `directory` is searched before the others."""
-    if "/" in reference or os.sep in reference or reference.endswith(".jsonl"):
+    if is_path(reference):
         return Path(os.path.expanduser(reference)).absolute()  # noqa: PTH111  # Path raises for an unknown ~user.
     for folders in ([directory], _project_dirs(sessions_root)):
         sessions = [(path, header["id"]) for folder in folders for path, header in _headers(folder)]
