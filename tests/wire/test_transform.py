@@ -194,3 +194,11 @@ def test_the_result_of_a_failed_turn_does_not_part_a_sound_call_from_its_own():
 def test_an_image_is_sent_as_the_type_that_its_bytes_have(label):
     (message,), _ = run(MESSAGES, user(ImageContent(data="/9j/4AAQ", mime_type=label)))
     assert message.content[0].mime_type == "image/jpeg"
+
+
+def test_a_system_message_that_closed_a_request_stays_where_it_was():
+    target = model(MESSAGES, compat={"supportsMidConvoSystemMessages": True})
+    sent, _ = run(target, *CHANGING)
+    again, _ = run(target, *CHANGING, reply(stop_reason="aborted"), user("3"))
+    assert again[: len(sent)] == sent
+    assert outline(again[-3:]) == ["system: new", "assistant: Understood.", "user: 3"]

@@ -13,7 +13,8 @@ def mend_role_order(messages: list[Message], target: Target) -> list[Message]:
     if compat.requires_user_last:
         # The turn that closed one request must still be there in the next, so it also goes between two replies.
         needs_user |= {("assistant", "end"), ("assistant", "assistant")}
-    if compat.system_message_placement == "after-user":
+    system_precedes_reply = compat.system_message_placement == "after-user"
+    if system_precedes_reply:
         needs_user.add(("assistant", "system"))
 
     mended, before = messages[:1], "system"
@@ -23,8 +24,10 @@ def mend_role_order(messages: list[Message], target: Target) -> list[Message]:
             mended.append(_user_turn(before, target))
             before = "user"
         elif role == "user" and before == "toolResult" and compat.requires_assistant_after_tool_result:
-            target.report("put an assistant turn between tool results and user text")
-            mended.append(AssistantMessage(content=[TextContent(text="I have the results.")], timestamp=0))
+            mended.append(_assistant_turn("I have the results.", "tool results", target))
+        elif role == "user" and before != "system" and mended[-1].role == "system" and system_precedes_reply:
+            # Moving the system message further back would change a request that it has closed.
+            mended.append(_assistant_turn("Understood.", "a system message", target))
         mended.append(message)
         if role != "system":
             before = role
@@ -36,3 +39,8 @@ def mend_role_order(messages: list[Message], target: Target) -> list[Message]:
 def _user_turn(before: str, target: Target) -> UserMessage:
     target.report(f"added a user turn after the {'prompt' if before == 'system' else 'assistant'}")
     return UserMessage(content="Begin." if before == "system" else "Continue.", timestamp=0)
+
+
+def _assistant_turn(text: str, after: str, target: Target) -> AssistantMessage:
+    target.report(f"put an assistant turn between {after} and user text")
+    return AssistantMessage(content=[TextContent(text=text)], timestamp=0)

@@ -58,12 +58,12 @@ def place_system_messages(messages: list[Message], target: Target) -> list[Messa
             target.report("sent a system message as user text")
             placed.append(UserMessage(content=update_text(message), timestamp=message.timestamp))
         elif message.role == "system":
-            waiting.append(message)
+            (waiting if placed[-1].role == "assistant" else placed).append(message)
+        elif waiting and message.role == "user":
+            target.report("moved a system message after the user's turn")
+            placed += [message, *waiting]
+            waiting = []
         else:
-            if waiting and message.role == "assistant":
-                placed += waiting
-                waiting = []
-            elif waiting:
-                target.report("moved a system message after the user's turn")
-            placed.append(message)
+            placed += [*waiting, message]
+            waiting = []
     return placed + waiting
