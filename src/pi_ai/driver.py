@@ -28,7 +28,8 @@ from pi_ai.failure import Failure, FailureError, FailureKind
 from pi_ai.messages import AssistantMessage, Context
 from pi_ai.model import Model
 from pi_ai.options import Options
-from pi_ai.wire.protocol import Call, Decoder
+from pi_ai.wire.call import Call
+from pi_ai.wire.protocol import Decoder
 
 MAX_REPLY_BYTES = 256 << 20
 _MAX_ERROR_BYTES = 1 << 20
