@@ -8,7 +8,8 @@ from benchmarks import histories, subjects
 from benchmarks.bench import Bench, Row, Sample, check
 from benchmarks.replies import MARK, Plan, prose
 
-BOTH = ("ours", "ours-all", "pi")
+BOTH = ("ours", "pi")
+WITH_EXTRAS = (*BOTH, "ours-all")
 
 
 def _timed(bench: Bench, command: list[str], expected: str) -> Sample:
@@ -110,7 +111,7 @@ def _list_models(bench: Bench, _: int) -> Sample:
 
 
 COMMAND = [
-    Row("print", "`pi -p`, one turn", _one_turn, BOTH),
+    Row("print", "`pi -p`, one turn", _one_turn, WITH_EXTRAS),
     Row("turns", "{size} turns, each with a `read`", _turns, BOTH, 200),
     Row("json", "`--mode json`, {size} deltas", _json, BOTH, 20_000),
     Row("rpc", "`--mode rpc`, {size} deltas", _rpc, BOTH, 20_000),

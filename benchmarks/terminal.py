@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks import histories, subjects
 from benchmarks.bench import Bench, Row, Sample, WrongResult
-from benchmarks.command import BOTH
+from benchmarks.command import BOTH, WITH_EXTRAS
 from benchmarks.replies import LAST_WORD, MARK, Plan
 
 _WAIT_S = 60
@@ -117,8 +117,8 @@ def _idle(bench: Bench, _: int) -> Sample:
 
 
 TERMINAL = [
-    Row("terminal", "Launch to the first reply", _first_reply, BOTH),
+    Row("terminal", "Launch to the first reply", _first_reply, WITH_EXTRAS),
     Row("open", "Launch to the end of a {size}-message session", _open_session, BOTH, 2000),
-    Row("echo", "Slowest echo of 20 keys while a reply streams", _echo, ("ours", "pi")),
-    Row("idle", "CPU time in 2 s of idling", _idle, ("ours", "pi")),
+    Row("echo", "Slowest echo of 20 keys while a reply streams", _echo, BOTH),
+    Row("idle", "CPU time in 2 s of idling", _idle, BOTH),
 ]

@@ -133,7 +133,7 @@ class Driver:
         try:
             with watchdog:
                 response = await transport.send(http, request, self._secrets, out)
-            async with aclosing(response), aclosing(transport.body_of(response)) as chunks:
+            async with transport.Release(response), aclosing(transport.body_of(response)) as chunks:
                 if on_response := self._options.get("on_response"):
                     await self.abort.guard(settled(on_response(response.status_code, response.headers)))
                 if not response.is_success:

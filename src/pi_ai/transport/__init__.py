@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import Protocol, cast
 
 import httpx
+import msgspec
 
 from pi_ai.builder import MessageBuilder
 from pi_ai.failure import Failure, FailureError
@@ -76,6 +77,20 @@ async def send(
 
     current = interceptor.get()
     return await (current.send(request, secrets, forward, out) if current else forward(request))
+
+
+class Release(msgspec.Struct):
+    """`aclosing` for a response, which also lets go of it."""
+
+    response: httpx.Response
+
+    async def __aenter__(self) -> None:
+        pass
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.response.aclose()
+        # httpx links a response and its stream both ways, which would keep each request's body until a collection.
+        self.response.stream = httpx.ByteStream(b"")
 
 
 def body_of(response: httpx.Response) -> AsyncGenerator[bytes]:
