@@ -9,7 +9,7 @@ import functools
 import logging
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, closing, suppress
 from typing import NamedTuple
 
 import httpx
@@ -135,7 +135,8 @@ class Driver:
                 response = await transport.send(http, request, self._secrets, out)
             async with transport.Release(response), aclosing(transport.body_of(response)) as chunks:
                 if on_response := self._options.get("on_response"):
-                    await self.abort.guard(settled(on_response(response.status_code, response.headers)))
+                    with closing(Watchdog(self.abort, None)) as untimed, untimed:
+                        await settled(on_response(response.status_code, response.headers))
                 if not response.is_success:
                     body = self._masked((await self._error_body(chunks)).decode(errors="replace")).encode()
                     raise FailureError(wire.http_failure(call, response.status_code, response.headers, body))
