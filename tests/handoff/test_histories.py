@@ -121,6 +121,15 @@ def test_every_model_can_take_over_a_tool_loop_that_went_through_every_protocol(
     assert refused == {}
 
 
+@pytest.mark.parametrize("api", APIS)
+def test_an_image_moved_out_of_an_error_result_is_not_overtaken(api, world):
+    target = world.provider.model(api)
+    answer = Answer(0, "CC", ("error image", "image", "text"), "complete", "as issued", "read", "none")
+    history = History([Prompt("text"), answer], [target], world.speak)
+    context = pi_ai.Context(system_prompt="<prompt>", messages=history.messages, tools=[READ])
+    check_nothing_is_lost(history, world.receive(target, context, {}), target)
+
+
 def check_nothing_is_lost(history, request, target):
     marks = re.findall(r"<[a-z]+ [\d.]+>", json.dumps(request.body))
     assert [mark for mark in marks if mark in history.in_order] == history.in_order
