@@ -6,7 +6,7 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
+import zlib
 from pathlib import Path
 
 from msgspec import Struct
@@ -66,10 +66,11 @@ def _run(*words: str | Path) -> str:
 
 @functools.cache
 def _environment(name: str) -> Path:
-    folder, packages = CACHE / name, SUBJECTS[name].packages
+    """All share one interpreter, since builds of Python differ by a third. tau needs 3.12."""
+    python = os.environ.get("BENCHMARK_PYTHON") or _from_conda("python", "3.12")
+    folder, packages = CACHE / f"{name}-{zlib.crc32(os.fsencode(python)):x}", SUBJECTS[name].packages
     if not folder.exists():
-        too_old = name == "tau" and sys.version_info < (3, 12)
-        _run("uv", "venv", "--quiet", "--python", _from_conda("python", "3.12") if too_old else sys.executable, folder)
+        _run("uv", "venv", "--quiet", "--python", python, folder)
     if SUBJECTS[name].client == "ours":
         packages = ("--reinstall-package", "pi-python", f"{packages[0]} @ {_wheel().as_uri()}")
     _run("uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", folder / "bin/python", *packages)
