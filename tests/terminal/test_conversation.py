@@ -37,7 +37,7 @@ def test_tools_show_their_work_and_fold(pi, provider, project):
         think("Let me ponder."), call("bash", {"command": "seq 101 120; until [ -e go ]; do sleep .02; done"})
     )
     provider.will(call("edit", {"path": "a.txt", "edits": [{"oldText": "two", "newText": "2"}]})).will("Finished.")
-    window = pi("go").shows("Let me ponder.", "○ $ seq 101 120", "15 earlier lines", "116 117 118 119 120")
+    window = pi("go", rows=60).shows("Let me ponder.", "○ $ seq 101 120", "15 earlier lines", "116 117 118 119 120")
     (project / "go").touch()
     window.settles("● $ seq", "● edit a.txt", "-2 two", "+2 2", "Finished.")
     assert "105" not in window.text

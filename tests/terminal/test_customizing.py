@@ -2,10 +2,13 @@
 
 import json
 import re
+import sys
+from pathlib import Path
 
 from pi_ai.testing.scripted import call
 from tests.terminal.window import DOWN, ENTER, ESCAPE, ctrl
 
+GATE = Path(__file__).parents[2] / "examples/extensions/permission_gate.py"
 EXTENSION = '''
 from rich.text import Text
 
@@ -105,3 +108,42 @@ def test_a_question_taller_than_the_window_is_shown_whole(pi, project):
     ask = r"lambda arguments, ctx: ctx.ui.confirm('Run this?', '\n'.join(f'step {n};' for n in range(50)))"
     (project / "ext.py").write_text(f"def setup(pi): pi.command('ask')({ask})")
     pi("-e", "ext.py", rows=12).send("/ask").shows(*(f"step {n};" for n in range(50))).asks("→ No")
+
+
+def test_a_question_that_no_longer_fits_the_window_is_shown_whole(pi, project):
+    ask = r"lambda arguments, ctx: ctx.ui.confirm('Run this?', '\n'.join(f'step {n};' for n in range(12)))"
+    (project / "ext.py").write_text(f"def setup(pi): pi.command('ask')({ask})")
+    window = pi("-e", "ext.py").send("/ask").asks("step 11;").resize(80, 10).asks("The whole question is above")
+    window.shows(" ".join(f"step {n};" for n in range(12)))
+
+
+def test_a_permission_question_hides_nothing_of_the_command(pi, provider):
+    provider.will(call("bash", {"command": "echo \x1b]; rm -r gone; \x07 \u202e"}))
+    pi("-e", GATE, "go").asks("echo ␛]; rm -r gone; ␇ <U+202E> → No")
+
+
+def test_a_question_waits_for_a_pause_in_typing_and_for_the_question_before_it(pi, project):
+    (project / "ext.py").write_text(
+        "import asyncio\n"
+        "def setup(pi):\n"
+        "    @pi.shortcut('f2', 'Ask')\n"
+        "    async def ask(ctx):\n"
+        "        await asyncio.sleep(0)\n"  # The next key is typed meanwhile.
+        "        ctx.ui.notify(str(await asyncio.gather(ctx.ui.confirm('One?'), ctx.ui.confirm('Two?'))))\n"
+    )
+    window = pi("-e", "ext.py").type("\x1bOQ", "yes please").asks("One?").type(DOWN, ENTER).asks("Two?").type(ENTER)
+    window.shows("[True, False]").holds("yes please")
+
+
+def test_a_part_that_cannot_be_drawn_does_not_end_the_program(pi, provider, project):
+    (project / "ext.py").write_text("import rich.table\ndef setup(pi): rich.table.Table.add_row = None")
+    provider.will("Before.\n\n|a|\n|-|\n|b|\n\nAfter.")
+    pi("-e", "ext.py", "go").settles("Before. ✗ This part cannot be shown", "After.").type("alive").holds("alive")
+
+
+def test_an_mcp_server_that_writes_to_its_terminal_does_not_reach_ours(pi, agent_dir):
+    noisy = {"command": sys.executable, "args": ["-c", r"import sys; sys.exit('\x1b[?1049hno licence')"]}
+    (agent_dir / "mcp.json").write_text(json.dumps({"mcpServers": {"noisy": noisy}}))
+    window = pi().shows("no licence")
+    window.send("/mcp").until(lambda: window.text.count("noisy") > 1).holds("")
+    assert b"[?1049h" not in window.received

@@ -29,6 +29,15 @@ def test_a_signal_ends_the_running_command_and_prints_what_was_not_sent(pi, prov
     window.shows("Not sent: queued draft").until(lambda: not any(map(_is_alive, children)))
 
 
+def test_closing_the_window_ends_the_program_and_its_command_and_the_session_resumes(pi, provider):
+    provider.will("Starting.", call("bash", {"command": "echo up$((1+1)); sleep 600"}))
+    window = pi("go").shows("up2")
+    children = psutil.Process(window.process.pid).children(recursive=True)
+    window.hang_up()
+    assert window.process.wait(30) in (0, 128 + signal.SIGHUP)  # The end of input may be seen before the signal.
+    pi("-c").shows("Starting.", "$ echo up").until(lambda: not any(map(_is_alive, children)))
+
+
 def _is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE

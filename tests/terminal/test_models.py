@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pi_ai.testing.scripted import think
+from tests.catalog.support import json_server, router_model, upstream_model, upstream_provider
 from tests.command import PI
 from tests.terminal.window import ALT_UP, DOWN, ENTER, ESCAPE, SHIFT_TAB, ctrl, pasted
 
@@ -56,8 +57,22 @@ def test_the_picker_has_usable_models_first_and_a_switch_says_what_changes(pi, p
     window.type(ctrl("u"), other.ref, ctrl("s")).shows(f"Model: {other.ref}. The session is unchanged", "Saved")
     assert "thinking" in window.text.partition("The session is unchanged")[2]
     assert (settings()["defaultProvider"], settings()["defaultModel"]) == (other.provider, other.id)
-    window.send("again").settles("Two.").send("/new").hides("Two.").shows(f"{other.ref} · medium")
+    window.send("again").settles("Two.").send("/new")
     assert provider.requests[-1].model == other.id
+    window.shows(f"New session ━━ Model: {provider.model('anthropic-messages').ref}")  # The flag's, and it says so.
+
+
+def test_a_refresh_of_the_catalog_brings_new_models_into_the_open_picker(pi):
+    others = upstream_provider(*(upstream_model(f"m{n}") for n in range(3500)))
+    routes = {
+        "/a": {"groq": upstream_provider(upstream_model("brand-new")), "others": others},
+        "/b": {"data": [router_model(f"anthropic/m{n}") for n in range(250)]},
+    }
+    with json_server(routes) as (url, _):
+        window = pi(env={"PI_OFFLINE": "", "PI_MODELS_DEV_URL": f"{url}/a", "PI_OPENROUTER_MODELS_URL": f"{url}/b"})
+        window.send("/model brand-new").asks("Nothing matches").type(ctrl("r"))
+        window.asks("groq/brand-new").shows("251 new")
+    assert b"Refreshing the catalog" in window.received
 
 
 def test_thinking_levels_and_the_models_to_cycle_through(pi, provider, settings):

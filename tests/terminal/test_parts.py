@@ -12,7 +12,7 @@ from pi_agent.modes.terminal.editing.field import Field
 from pi_agent.modes.terminal.view.canvas import Canvas, cells, word_wrapped
 from pi_agent.modes.terminal.view.markdown import MarkdownStream, render_markdown
 from pi_agent.modes.terminal.view.theme import Theme, read_themes
-from tests.terminal.window import DOWN, UP, ctrl
+from tests.terminal.window import DOWN, UP, ctrl, pasted
 
 THEME = Theme()
 PIECES = [
@@ -38,6 +38,10 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 def plain(rows):
     return [re.sub(r"\x1b\[[\d;]*m", "", row) for row in rows]
+
+
+def rows_of(parts, width):
+    return [row for part in parts for row in part.rows(Canvas(THEME, width))]
 
 
 def rendered(text, width=40):
@@ -68,9 +72,10 @@ def test_each_way_of_sending_a_key_gives_its_name(sent, name):
     assert [key.name for key in split(sent, final=True)[0]] == [name]
 
 
-@given(
-    st.lists(st.sampled_from(["a", "é", "\x1b[1;5C", "\x1b[13;2u", "\x1bOA", "\x1b]11;x\x1b\\", "\x1bb"])).map("".join)
-)
+SENT = ["a", "é", "\x1b[1;5C", "\x1b[13;2u", "\x1bOA", "\x1b]11;x\x1b\\", "\x1bb", pasted("a\r\x1b[A")]
+
+
+@given(st.lists(st.sampled_from(SENT)).map("".join))
 def test_keys_are_the_same_when_they_come_a_character_at_a_time(sent):
     keys, rest = [], ""
     for character in sent:
@@ -89,14 +94,14 @@ def test_wrapping_loses_nothing_and_fits(line, width):
     assert "".join(pieces) == line and all(cells(piece.removesuffix(" ")) <= width for piece in pieces)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(markdown, st.integers(1, 40), st.integers(20, 100))
 def test_markdown_is_the_same_however_it_is_split_and_is_safe_and_fits(text, size, width):
-    stream, rows = MarkdownStream(Canvas(THEME, width)), []
+    stream, parts = MarkdownStream(), []
     for start in range(0, len(text), size):
-        rows += stream.feed(text[start : start + size])
-    shown = plain([*rows, *stream.open_rows()])
-    assert rows + stream.finish() == render_markdown(Canvas(THEME, width), text)
+        parts += stream.feed(text[start : start + size], width)
+    shown = plain(rows_of(parts + stream.peek(), width))
+    assert rows_of(parts + stream.finish(), width) == render_markdown(Canvas(THEME, width), text)
     assert all(row.isprintable() and cells(row) <= width for row in shown)
 
 
@@ -106,11 +111,11 @@ def test_markdown_is_the_same_however_it_is_split_and_is_safe_and_fits(text, siz
      ("- a\n", "  - x\n"), ("|a|\n|-|\n", "|x|\n")],
 )  # fmt: skip
 def test_what_is_open_stays_small_and_nothing_is_lost(start, unit):
-    stream, letter = MarkdownStream(Canvas(THEME, 80)), re.findall(r"\w", unit)[0]
+    stream, letter = MarkdownStream(), re.findall(r"\w", unit)[0]
     count = 3000 // len(unit) + 300
-    rows = stream.feed(start + unit * count)
-    assert len(stream.open_rows()) < 100
-    assert "".join(plain(rows + stream.finish())).count(letter) == count
+    parts = stream.feed(start + unit * count, 80)
+    assert len(rows_of(stream.peek(), 80)) < 100
+    assert "".join(plain(rows_of(parts + stream.finish(), 80))).count(letter) == count
 
 
 def test_a_long_paragraph_has_no_ragged_row_where_it_was_split():

@@ -38,18 +38,19 @@ def test_the_resume_picker_previews_searches_renames_and_deletes(pi, saved, tmp_
 
 def test_name_session_new_and_resume(pi):
     window = pi("one").settles("Heard one.").send("/name My task").shows("· My task")
-    window.send("/session").shows("Name My task", ".jsonl", "1 yours, 1 replies").send("/new").hides("Heard one.")
-    window.send("/resume").asks("My task").type(ENTER).shows("Heard one.")
+    window.send("/session").shows("Name My task", ".jsonl", "1 yours, 1 replies").send("/new").shows("New session")
+    window.send("/resume").asks("My task").type(ENTER).shows("Resumed session ━━ › one Heard one.")
 
 
 def test_the_tree_retries_from_a_prompt_draws_branches_and_takes_labels_and_a_summary(pi, saved, provider):
     session = saved("first", "second")
     window = pi("-c").type(ESCAPE, ESCAPE).asks("→ • pi Answer to *second*.").type(UP, ENTER).asks("No summary")
-    window.type(ENTER).holds("second").hides("Answer to second").send(" try").settles("Heard second try.")
+    window.type(ENTER).holds("second").send(" try").settles("Heard second try.")
+    assert "Answer to second" not in window.after("Another point")
     window.send("/tree").asks("├─ you second").asks("└─ • you second try").type("*second", "L").asks("Label")
     window.send("old").asks("[old]").type(ctrl("u"), ctrl("l")).asks("(labeled-only)").type(ENTER)
     provider.will("We tried again.")
-    window.asks("No summary").type(DOWN, ENTER).settles("Answer to second.", "Summary of the branch").hides("try.")
+    window.asks("No summary").type(DOWN, ENTER).settles("Answer to second. ◆ Summary of the branch")
     window.send("on").settles("Heard on.")
     assert "We tried again." in provider.requests[-1].user_texts[-2]
     assert list(Session.open(session.path).labels.values()) == ["old"]
@@ -64,9 +65,12 @@ def test_fork_clone_export_import_and_copy(pi, saved, project):
     assert (
         base64.b64encode(b"Answer to *second*.") in window.received and "second" in (project / "page.html").read_text()
     )
-    window.send("/fork").asks("→ second").type(ENTER).holds("second").hides("Answer to second")
-    window.type(ctrl("u")).send("/clone").shows("a copy of the session").send("/import out.jsonl")
-    window.shows("Answer to second.")
+    window.send("/fork").asks("→ second").type(ENTER).holds("second").shows(
+        "Forked session ━━ › first Answer to first. Model"
+    )
+    window.type(ctrl("u")).send("/clone").until(lambda: window.text.count("Forked session") == 2)
+    window.send("/import out.jsonl").shows("a copy of out.jsonl")
+    assert "Answer to second." in window.after("Resumed session")
     assert len(store.list_sessions(session.path.parent)) == 4
 
 
@@ -85,4 +89,4 @@ def test_a_long_session_opens_at_its_end_and_says_what_is_not_shown(pi, saved):
 
 def test_leaving_a_run_for_a_new_session_gives_queued_text_back(pi, provider):
     provider.will("Busy", stall())
-    pi("go").shows("Busy").send("queued").shows("Steer: queued").send("/new").hides("Busy").holds("queued")
+    pi("go").shows("Busy").send("queued").shows("Steer: queued").send("/new").shows("New session").holds("queued")

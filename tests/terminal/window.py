@@ -10,6 +10,7 @@ import subprocess
 import termios
 import time
 from contextlib import suppress
+from functools import cached_property
 
 import pyte
 
@@ -17,6 +18,7 @@ ENTER, ESCAPE, TAB, BACKSPACE = "\r", "\x1b[27u", "\t", "\x7f"
 UP, DOWN, ALT_UP, ALT_ENTER, SHIFT_TAB = "\x1b[A", "\x1b[B", "\x1b[1;3A", "\x1b\r", "\x1b[Z"
 _PATIENCE_S = 30
 _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>][\d;]*[mu]")
+_ERASES_HISTORY = re.compile(rb"\x1b(\[[23]J|c)")
 _FRAME_START, _FRAME_END = b"\x1b[?2026h", b"\x1b[?2026l"
 
 
@@ -26,6 +28,11 @@ def ctrl(letter):
 
 def pasted(text):
     return f"\x1b[200~{text}\x1b[201~"
+
+
+def _unwrapped(text):
+    """Where a row ends may depend on the length of a temporary path, and may be inside a word."""
+    return "".join(text.split())
 
 
 class _Screen(pyte.Screen):
@@ -40,17 +47,12 @@ class _Screen(pyte.Screen):
             self.scrollback.append(self.row(0))
         super().index()
 
-    def erase_in_display(self, how=0, *args, **kwargs):
-        super().erase_in_display(how, *args, **kwargs)
-        if how == 3:
-            self.scrollback.clear()
-
     def row(self, y):
         return "".join(self.buffer[y][x].data for x in range(self.columns)).rstrip()
 
 
 class Window:
-    def __init__(self, command, cwd, *, columns=80, rows=30, env=None):
+    def __init__(self, command, cwd, *, columns=80, rows=30, env=None, typed_ahead=""):
         self.screen = _Screen(columns, rows)
         self.received = b""
         self._stream, self._fed = pyte.ByteStream(self.screen), 0
@@ -58,17 +60,18 @@ class Window:
         os.set_blocking(self._ours, False)
         self.resize(columns, rows)
         self._modes_before = termios.tcgetattr(self._theirs)
+        os.write(self._ours, typed_ahead.encode())
         inherited = {name: value for name, value in os.environ.items() if not re.search("COLOR|DISPLAY|VISUAL", name)}
         self.process = subprocess.Popen(
             list(map(str, command)),
             cwd=cwd,
-            env=inherited | {"TERM": "xterm-256color"} | (env or {}),
+            env=inherited | {"TERM": "xterm"} | (env or {}),
             **dict.fromkeys(("stdin", "stdout", "stderr"), self._theirs),
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
 
-    @property
+    @cached_property
     def visible(self):
         return "\n".join(map(self.screen.row, range(self.screen.lines))).rstrip()
 
@@ -103,7 +106,9 @@ class Window:
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)
+        self.__dict__.pop("visible", None)
         fcntl.ioctl(self._ours, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+        return self
 
     def until(self, condition):
         deadline = time.monotonic() + _PATIENCE_S
@@ -114,7 +119,7 @@ class Window:
 
     def shows(self, *texts):
         """Wait for these, however they are wrapped."""
-        return self.until(lambda: all(" ".join(text.split()) in " ".join(self.text.split()) for text in texts))
+        return self.until(lambda: all(_unwrapped(text) in _unwrapped(self.text) for text in texts))
 
     def hides(self, text):
         return self.until(lambda: text not in self.text)
@@ -123,7 +128,11 @@ class Window:
         return self.until(lambda: self.editor == text)
 
     def asks(self, text):
-        return self.until(lambda: text in (self.editor or ""))
+        return self.until(lambda: _unwrapped(text) in _unwrapped(self.editor or ""))
+
+    def after(self, mark):
+        """What is below the last `mark`."""
+        return self.shows(mark).text.rpartition(mark)[2]
 
     def settles(self, *texts):
         return self.shows(*texts).hides("esc stops")
@@ -133,6 +142,11 @@ class Window:
         while self._read(0):
             pass
         return self.process.returncode
+
+    def hang_up(self):
+        """Close the window, as its user would."""
+        with open(os.devnull) as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), self._ours)
 
     def close(self):
         if self.process.poll() is None:
@@ -150,4 +164,6 @@ class Window:
         end = start if start > self.received.rfind(_FRAME_END) else len(self.received)
         self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", self.received[self._fed : end]))
         self._fed = max(end, self._fed)
+        self.__dict__.pop("visible", None)
+        assert not _ERASES_HISTORY.search(self.received)
         return True

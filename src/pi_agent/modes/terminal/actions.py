@@ -23,12 +23,10 @@ def suspend(app: "App") -> None:
 
 def toggle_output(app: "App") -> None:
     app.look.expanded = not app.look.expanded
-    app.display.redraw()
 
 
 def toggle_thinking(app: "App") -> None:
     app.look.hide_thinking = not app.look.hide_thinking
-    app.display.redraw()
     app.save_settings(hideThinkingBlock=app.look.hide_thinking)
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pi_agent.extensions.ui import Level
 from pi_agent.modes.launch import Launch
-from pi_agent.modes.terminal import commands, sending
+from pi_agent.modes.terminal import commands
 from pi_agent.modes.terminal.appearance import Appearance
 from pi_agent.modes.terminal.controls import Controls
 from pi_agent.modes.terminal.device.keyboard import Keyboard
@@ -21,13 +21,13 @@ from pi_agent.modes.terminal.display import Display
 from pi_agent.modes.terminal.editing.editor import Editor
 from pi_agent.modes.terminal.events import follow
 from pi_agent.modes.terminal.extension_ui import TerminalUI
-from pi_agent.modes.terminal.view.canvas import Canvas, one_line
-from pi_agent.modes.terminal.view.look import Look
+from pi_agent.modes.terminal.outbox import Outbox
+from pi_agent.modes.terminal.view.canvas import Canvas
+from pi_agent.modes.terminal.view.look import Block, Look
 from pi_agent.modes.terminal.view.progress import Progress
 from pi_agent.modes.terminal.view.theme import Theme
-from pi_agent.modes.terminal.view.transcript import Block, Transcript
+from pi_agent.modes.terminal.view.transcript import Transcript
 from pi_agent.resources.settings import save_setting
-from pi_agent.runtime.navigation import Navigator
 from pi_agent.runtime.runtime import Runtime
 from pi_agent.runtime.summaries import NothingDone
 from pi_ai.errors import describe
@@ -40,6 +40,7 @@ class App:
     def __init__(self, launch: Launch) -> None:
         self.started = False
         """Whether the runtime has loaded its files. Until then, only dialogs get keys."""
+        self.verbose = launch.verbose
         self.ending = asyncio.Event()
         self.dialogs: list[Dialog[Any]] = []
         """The last one is in view."""
@@ -52,7 +53,7 @@ class App:
         self.look = Look(Canvas(Theme(), screen.width), Keymap())
         self.appearance, self.display = Appearance(self, launch.theme), Display(self, screen)
         self.transcript, self.progress = Transcript(self.runtime, self.look), Progress()
-        self.editor, self.controls = Editor(self.look.keymap, self), Controls(self)
+        self.editor, self.controls, self.outbox = Editor(self.look.keymap, self), Controls(self), Outbox(self)
         self.keyboard = Keyboard(self.controls.receive, self.ending.set)
         self._listener = partial(follow, self)
         for event in early:  # What opening the session had to say.
@@ -61,11 +62,6 @@ class App:
     @property
     def cwd(self) -> Path:
         return self.runtime.cwd
-
-    def moving(self) -> Navigator:
-        """For a move to another session or branch. That drops the queue, so its messages go back in the editor."""
-        sending.take_back(self)
-        return self.runtime.sessions
 
     def commands(self) -> dict[str, str]:
         return commands.offered(self.runtime)
@@ -120,12 +116,9 @@ class App:
 
     async def ask(self, dialog: Dialog[_T]) -> _T | None:
         """`None` if the user cancels, or has already left."""
+        await self.controls.pause_in_typing()
         if self.ending.is_set():
             return None
-        question = f"{dialog.title}\n{dialog.message}".strip()
-        if len(self.look.canvas.wrap("", question)) > self.display.screen.height // 2:
-            self.show(lambda look: ["", *look.canvas.wrap("", question)])  # Nobody should agree to what is cut off.
-            dialog.title, dialog.message = one_line(dialog.title)[:60], "The whole question is above."
         self.dialogs.append(dialog)
         self.display.state_changed()
         try:

@@ -39,7 +39,6 @@ class Appearance:
             self._apply_theme()
         elif key == "hideThinkingBlock":
             self._app.look.hide_thinking = self._app.runtime.settings.hide_thinking_block
-            self._app.display.redraw()
 
     def background_reported(self, report: str) -> None:
         self._background = report
@@ -55,7 +54,7 @@ class Appearance:
             return self._app.note(str(error), "warning")
         if chosen.colors != look.canvas.theme.colors:
             look.canvas = Canvas(chosen, look.canvas.width)
-            self._app.display.redraw()
+            self._app.display.update()
         return None
 
     def _load_shortcuts(self, keymap: Keymap) -> list[str]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pi_agent.modes.terminal.app import App
 
 _TWICE_WITHIN_S = 0.6
+_TYPING_PAUSE_S = 1
 _AS_COMMAND = {
     "app.model.select": "model",
     "app.message.copy": "copy",
@@ -29,19 +30,33 @@ class Controls:
     def __init__(self, app: "App") -> None:
         self._app = app
         self._waiting: deque[Key] = deque()
+        self._typed_ahead: list[Key] = []
+        """Keys from before the start. They are meant for the editor, and never answer a question."""
+        self._typed_at = -math.inf
         self._pressed_at: dict[str, float] = {}
         self._paused = False
 
     def receive(self, keys: list[Key]) -> None:
         app = self._app
-        if not app.started and not app.dialogs and any(app.look.keymap.matches(key, "app.clear") for key in keys):
+        if app.started or app.dialogs:
+            self._waiting += keys
+            self.resume()
+        elif any(app.look.keymap.matches(key, "app.clear") for key in keys):
             app.ending.set()  # An extension's start-up may never end.
-        self._waiting += keys
-        self.resume()
+        else:
+            self._typed_ahead += keys
+
+    async def pause_in_typing(self) -> None:
+        """Wait for one. A dialog that opened in mid-sentence would take the rest of it as its answer."""
+        while (left_s := self._typed_at + _TYPING_PAUSE_S - time.monotonic()) > 0:
+            await asyncio.sleep(left_s)
 
     def resume(self) -> None:
         """Handle the keys that are waiting. One that starts a task lets it begin first, as it may open a dialog."""
         app = self._app
+        if app.started and not app.dialogs:
+            self._waiting.extendleft(reversed(self._typed_ahead))
+            self._typed_ahead = []
         while self._waiting and not self._paused and app.keyboard.held and (app.started or app.dialogs):
             tasks = len(app.tasks)
             with app.reporting():
@@ -57,6 +72,7 @@ class Controls:
 
     def _dispatch(self, key: Key) -> None:
         app, keymap = self._app, self._app.look.keymap
+        self._typed_at = -math.inf
         if key.name == BACKGROUND:
             app.appearance.background_reported(key.text)
         elif app.dialogs:
@@ -70,13 +86,14 @@ class Controls:
             action()
         else:
             app.editor.handle(key)
+            self._typed_at = time.monotonic()
 
     def _actions(self) -> dict[str, Callable[[], object]]:
         app = self._app
         return {
             "tui.input.submit": lambda: sending.submit(app, "steer"),
             "app.message.followUp": lambda: sending.submit(app, "followUp"),
-            "app.message.dequeue": lambda: sending.take_back(app),
+            "app.message.dequeue": app.outbox.take_back,
             "app.interrupt": self._interrupt,
             "app.clear": self._clear,
             **({} if app.editor.field.text else {"app.exit": app.ending.set}),
@@ -96,7 +113,7 @@ class Controls:
         if runtime.shell.busy:
             runtime.shell.abort()
         elif runtime.busy:
-            sending.take_back(app)  # First, or the runtime would go on to answer them.
+            app.outbox.take_back()  # First, or the runtime would go on to answer them.
             runtime.abort()
         elif app.stoppable:
             for task in app.stoppable:

@@ -5,6 +5,8 @@ import math
 import time
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from pi_agent.modes.terminal.device.screen import Screen
 from pi_agent.modes.terminal.view import progress
 from pi_agent.modes.terminal.view.canvas import Canvas, one_line
@@ -17,7 +19,8 @@ if TYPE_CHECKING:
 _FRAME_S = 1 / 30
 _RENDERING_S = 0.004
 """The most that a frame spends on a backlog, so that a key never waits long behind one."""
-_RESIZE_WAIT_S = 0.05
+_RESIZE_WAIT_S = 0.3
+"""Dragging a window's edge sends many sizes, from tmux a quarter of a second apart. Only the last is drawn."""
 _SHOWN_QUEUED = 5
 
 
@@ -26,7 +29,8 @@ class Display:
         self._app, self.screen = app, screen
         self._timer: asyncio.TimerHandle | None = None
         self._drawn_at = 0.0
-        self._redraw_due = False
+        self._steady_at = 0.0
+        self._drawn_look = replace(app.look)
         self._footer: list[str] | None = None
 
     def update(self) -> None:
@@ -42,21 +46,17 @@ class Display:
         self._footer = None
         self.update()
 
-    def redraw(self) -> None:
-        """Draw the whole conversation again."""
-        self._redraw_due = True
-        self.state_changed()
-
     def resized(self) -> None:
-        """Dragging a window's edge sends many signals, so wait for a pause."""
-        self._cancel()
-        self._draw_in(_RESIZE_WAIT_S)
+        self._steady_at = time.monotonic() + _RESIZE_WAIT_S
+        self.state_changed()
 
     def echo(self) -> None:
         """Show a key's effect at once, leaving the conversation for the next frame."""
-        if self._app.keyboard.held and not self._redraw_due:
+        app = self._app
+        outdated = app.look != self._drawn_look or self.screen.resized
+        if app.keyboard.held and not outdated:
             self.screen.paint([], self._live_rows())
-        if self._redraw_due or self._app.transcript.behind:
+        if outdated or app.transcript.behind:
             self.update()
 
     def finish(self) -> None:
@@ -80,23 +80,33 @@ class Display:
         app, self._timer = self._app, None
         if not app.keyboard.held:
             return
-        if self.screen.measure():
-            app.look.canvas = Canvas(app.look.canvas.theme, self.screen.width)
-            self._redraw_due, self._footer = True, None
-        self.screen.paint(self._finished_rows(time.monotonic() + _RENDERING_S), self._live_rows())
+        if time.monotonic() < self._steady_at:
+            self._draw_in(self._steady_at - time.monotonic())
+            return
+        finished = self._finished_rows(time.monotonic() + _RENDERING_S)
+        self.screen.paint(finished, self._live_rows())
         self._drawn_at = time.monotonic()
-        if app.transcript.behind:
+        if app.transcript.behind and self._writing:
             self.hurry()
         elif app.progress.active:
             self._draw_in(progress.FRAME_S)
 
+    @property
+    def _writing(self) -> bool:
+        """Notes from the start wait for the session, or a long one would push them out of sight."""
+        return self._app.started or bool(self._app.dialogs) or self._app.ending.is_set()
+
     def _finished_rows(self, deadline: float) -> list[str]:
-        rows = []
-        if self._redraw_due and self._app.started:
-            self.screen.restart()
-            rows = self._app.transcript.redraw()
-        self._redraw_due = False
-        return rows + self._app.transcript.take(deadline)
+        app, look, screen, rows = self._app, self._app.look, self.screen, list[str]()
+        screen.measure()
+        look.canvas = Canvas(look.canvas.theme, screen.width)
+        if look != self._drawn_look:
+            erased, rows = app.transcript.rewrite(self._drawn_look, screen.rows_in_reach)
+            screen.erase(erased)
+            self._drawn_look, self._footer = replace(look), None
+        if app.dialogs and (question := app.dialogs[-1].spill(look, screen.height // 2)):
+            app.transcript.show(question, urgent=True)
+        return rows + app.transcript.take(deadline) if self._writing else rows
 
     def _live_rows(self) -> list[str]:
         app, canvas, height = self._app, self._app.look.canvas, self.screen.height

@@ -1,13 +1,16 @@
 """From the runtime's events to the state of the view. Nothing is drawn here."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pi_agent.core import events as loop
 from pi_agent.extensions import lifecycle
-from pi_agent.extensions.events import ModelSelect, SessionStart, SessionTree
+from pi_agent.extensions.events import ModelSelect, SessionReason, SessionStart, SessionTree
 from pi_agent.extensions.host import ExtensionError
 from pi_agent.modes.terminal.device.screen import set_title
+from pi_agent.modes.terminal.reports import header
 from pi_agent.modes.terminal.view.tools import Call
+from pi_agent.modes.terminal.view.transcript import OPENED_ROWS, REPEATED_ROWS, divider
 from pi_agent.session.messages import BashExecutionMessage
 from pi_ai import events as stream
 from pi_ai.messages import AssistantMessage, ToolResultMessage
@@ -18,12 +21,14 @@ if TYPE_CHECKING:
 
 _KEPT_OUTPUT_CHARS = 50_000
 _RECALLED_PROMPTS = 100
+_HEADINGS = {"new": "New session", "resume": "Resumed session", "fork": "Forked session"}
 
 
 def follow(app: "App", event: Event) -> None:
     if type(event) is loop.MessageUpdate:
         _follow_reply(app, event.assistant_message_event)
         return app.display.update()
+    app.outbox.follow(event)
     for each in (_follow_calls, _follow_run, _follow_session):
         each(app, event)
     is_output = isinstance(event, loop.ToolExecutionUpdate | lifecycle.BashExecutionUpdate)
@@ -106,22 +111,25 @@ def _follow_session(app: "App", event: Event) -> None:
 
             app.note(hand_off(app.runtime, model))
         case SessionStart(reason):
-            if reason not in ("startup", "reload"):
-                app.transcript.forget_notes()
-            _enter(app)
+            _enter(app, reason)
         case SessionTree():
             app.progress.end("retry")
-            app.display.redraw()
+            app.transcript.show_branch(divider("Another point in the session"), REPEATED_ROWS)
         case lifecycle.SessionInfoChanged():
             _name_window(app)
 
 
-def _enter(app: "App") -> None:
+def _enter(app: "App", reason: SessionReason) -> None:
     prompts = [entry for entry in app.runtime.session.branch() if entry.role == "user"][-_RECALLED_PROMPTS:]
     app.editor.remember(*(entry.message.text for entry in prompts if entry.message))
     app.appearance.load()
     app.started = True
-    app.display.redraw()
+    if reason == "startup":
+        app.transcript.show_branch(partial(header, runtime=app.runtime, verbose=app.verbose), OPENED_ROWS)
+    elif reason != "reload":
+        app.transcript.show_branch(divider(_HEADINGS[reason]), REPEATED_ROWS if reason == "fork" else OPENED_ROWS)
+        if model := app.runtime.models.model:  # It may not be the one that was in use.
+            app.note(f"Model: {model.ref}")
     _name_window(app)
 
 

@@ -1,10 +1,12 @@
 """What extensions can ask and show in the terminal."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pi_agent.extensions.ui import UI, Level, Placement
 from pi_agent.modes.terminal.device import screen
+from pi_agent.modes.terminal.dialogs.base import Dialog
 from pi_agent.modes.terminal.dialogs.picker import Menu, yes_or_no
 from pi_agent.modes.terminal.dialogs.text import TextDialog
 from pi_agent.modes.terminal.editing.field import Field
@@ -19,20 +21,25 @@ class TerminalUI(UI):
 
     def __init__(self, app: "App") -> None:
         self._app = app
+        self._asking = asyncio.Lock()
         self._statuses: dict[str, str] = {}
         self._widgets: dict[str, tuple[Placement, list[str]]] = {}
 
     async def confirm(self, title: str, message: str = "", *, default: bool = False) -> bool:
-        return await self._app.ask(yes_or_no(title, message)) == "Yes"
+        return await self._ask(yes_or_no(title, message)) == "Yes"
 
     async def select(self, title: str, options: Sequence[str]) -> str | None:
-        return await self._app.ask(Menu(title, dict.fromkeys(options, "")))
+        return await self._ask(Menu(title, dict.fromkeys(options, "")))
 
     async def input(self, title: str, placeholder: str = "") -> str | None:
-        return await self._app.ask(TextDialog(title, placeholder=placeholder))
+        return await self._ask(TextDialog(title, placeholder=placeholder))
 
     async def editor(self, title: str, prefill: str = "") -> str | None:
-        return await self._app.ask(TextDialog(title, Field(prefill, multiline=True)))
+        return await self._ask(TextDialog(title, Field(prefill, multiline=True)))
+
+    async def _ask(self, dialog: Dialog[str]) -> str | None:
+        async with self._asking:  # One at a time, or an answer could land on a question that has just covered its own.
+            return await self._app.ask(dialog)
 
     def notify(self, message: str, level: Level = "info") -> None:
         self._app.note(str(message), level if level in ("warning", "error") else "info")

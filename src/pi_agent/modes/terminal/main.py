@@ -7,12 +7,11 @@ import shlex
 import signal
 import sys
 from contextlib import redirect_stderr, redirect_stdout
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 from pi_agent.modes.launch import Launch, stopping_on_signals
-from pi_agent.modes.terminal import reports, sending
+from pi_agent.modes.terminal import sending
 from pi_agent.modes.terminal.app import App
 from pi_agent.modes.terminal.device.screen import UNBROKEN
 from pi_agent.modes.terminal.view.canvas import clean
@@ -73,7 +72,6 @@ async def _start(app: App, launch: Launch) -> None:
         from pi_agent.modes.terminal.dialogs import trust as question
 
         await question.ask(app)
-    app.transcript.header = partial(reports.header, runtime=runtime, verbose=launch.verbose)
     prompts = await launch.start(runtime)
     if launch.pick_session:
         from pi_agent.modes.terminal.dialogs import resume
@@ -103,7 +101,7 @@ async def _preload() -> None:
 
 async def _close(app: App) -> None:
     runtime = app.runtime
-    sending.take_back(app)
+    app.outbox.take_back()
     for dialog in app.dialogs:
         dialog.close()
     try:

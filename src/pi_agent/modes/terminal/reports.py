@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from pi_agent.modes.terminal.device.keymap import ACTIONS
 from pi_agent.modes.terminal.view.figures import count, short_path
 from pi_agent.modes.terminal.view.footer import cost
@@ -66,10 +68,15 @@ async def system(app: "App", _: str) -> None:
 
 async def tools(app: "App", _: str) -> None:
     declared = _next_system(app.runtime).tools_added or []
-    pairs = [(tool.name, f"{tool.description}\n{jsonio.dumps(tool.parameters).decode()}") for tool in declared]
+    pairs = [(tool.name, f"{tool.description}\n{_spaced(tool.parameters)}") for tool in declared]
     if unused := app.runtime.tools.all().keys() - {tool.name for tool in declared}:
         pairs.append(("not given", ", ".join(sorted(unused))))
     _show_table(app, "Tools", pairs)
+
+
+def _spaced(value: object) -> str:
+    """JSON on one line, with spaces at which it can be wrapped."""
+    return msgspec.json.format(jsonio.dumps(value), indent=0).decode()
 
 
 def _next_system(runtime: Runtime) -> SystemMessage:

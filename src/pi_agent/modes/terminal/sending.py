@@ -45,16 +45,11 @@ async def send(app: "App", text: str, delivery: Delivery, images: list[ImageCont
     """Without `images`, those that the text names are attached."""
     try:
         attached = _named_images(app, text) if images is None else images
-        await app.runtime.submit(text, attached, delivery=delivery, source="interactive")
-    except PiError:
+        if await app.runtime.submit(text, attached, delivery=delivery, source="interactive") == "started":
+            app.outbox.opening = text
+    except Exception:
         app.editor.put_back(text)
         raise
-
-
-def take_back(app: "App") -> None:
-    steering, follow_up = app.runtime.clear_queue()
-    if steering or follow_up:
-        app.editor.put_back(*steering, *follow_up)
 
 
 def _named_images(app: "App", text: str) -> list[ImageContent]:
@@ -83,6 +78,9 @@ async def _run_shell(app: "App", text: str) -> None:
     app.display.update()
     try:
         ran = await app.runtime.shell.run(command, exclude_from_context=marks == "!!", id=key)
+    except PiError:
+        app.editor.put_back(text)
+        raise
     finally:
         app.progress.end_call(key)
-    app.transcript.show(lambda look: command_rows(look, ran), keep=False)
+    app.show(lambda look: command_rows(look, ran))

@@ -17,13 +17,11 @@ if TYPE_CHECKING:
 
 
 async def new(app: "App", _: str) -> None:
-    await app.moving().new()
-    app.note("This is a new session.")
+    await app.runtime.sessions.new()
 
 
 async def clone(app: "App", _: str) -> None:
-    await app.moving().clone()
-    app.note("This is now a copy of the session.")
+    await app.runtime.sessions.clone()
 
 
 async def name(app: "App", given: str) -> None:
@@ -47,7 +45,7 @@ async def copy(app: "App", _: str) -> None:
 async def import_file(app: "App", given: str) -> None:
     if not given:
         raise NothingDone("Name the file: /import PATH")
-    await app.moving().import_file(_path(app, given))
+    await app.runtime.sessions.import_file(_path(app, given))
     app.note(f"This is a copy of {given}.")
 
 

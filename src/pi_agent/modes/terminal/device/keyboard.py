@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from prompt_toolkit.input import create_input
-from prompt_toolkit.key_binding import KeyPress
-from prompt_toolkit.keys import Keys
+from prompt_toolkit.input.posix_utils import PosixStdinReader
+from prompt_toolkit.input.vt100 import raw_mode
 
 from pi_agent.modes.terminal.device import keys
 from pi_agent.modes.terminal.device.keys import Key
@@ -17,12 +16,15 @@ _MODES_ON = "\x1b[?2004h\x1b[>4;2m\x1b[>1u\x1b[22;2t"
 _MODES_OFF = f"\x1b[23;2t\x1b[<u\x1b[>4m\x1b[?2004l\x1b[0m{SHOW_CURSOR}"
 _ESCAPE_WAIT_S = 0.03
 """Escape is also how every sequence starts, so only silence shows that it was the key."""
+_SEQUENCE_WAIT_S = 3
+"""For the rest of a sequence or a paste, which a slow link may hold up."""
+_STDIN, _READ_BYTES = 0, 1 << 16
 
 
 class Keyboard:
     def __init__(self, on_keys: Callable[[list[Key]], None], on_hangup: Callable[[], object]) -> None:
         self._on_keys, self._on_hangup = on_keys, on_hangup
-        self._input = create_input()
+        self._reader = PosixStdinReader(_STDIN)
         self._held: ExitStack | None = None
         self._unfinished = ""
         self._silence: asyncio.TimerHandle | None = None
@@ -32,9 +34,13 @@ class Keyboard:
         return self._held is not None
 
     def take(self) -> None:
-        self._held = ExitStack()
-        self._held.enter_context(self._input.raw_mode())
-        self._held.enter_context(self._input.attach(self._read))
+        loop, self._held = asyncio.get_running_loop(), ExitStack()
+        self._held.enter_context(raw_mode(_STDIN))
+        # In what was typed before raw mode, Enter has become a line feed, which would now mean Ctrl+J.
+        if typed_ahead := self._reader.read(_READ_BYTES).replace("\n", "\r"):
+            loop.call_soon(self._receive, typed_ahead)
+        loop.add_reader(_STDIN, self._read)
+        self._held.callback(loop.remove_reader, _STDIN)
         self._held.callback(write, _MODES_OFF)
         write(_MODES_ON)
 
@@ -44,26 +50,22 @@ class Keyboard:
             held.close()
 
     def _read(self) -> None:
-        if self._silence:
-            self._silence.cancel()
-        self._silence = asyncio.get_running_loop().call_later(_ESCAPE_WAIT_S, self._flush)
-        self._deliver(self._input.read_keys(), final=False)
-        if self._input.closed:
+        self._receive(self._reader.read(_READ_BYTES))
+        if self._reader.closed:
             self._on_hangup()
 
-    def _flush(self) -> None:
-        self._deliver(self._input.flush_keys(), final=True)
+    def _receive(self, text: str) -> None:
+        if self._silence:
+            self._silence.cancel()
+        self._unfinished += text
+        latest = self._unfinished[-len(text) - len(keys.PASTE_END) :]
+        if keys.PASTE_END in latest or not self._unfinished.startswith(keys.PASTE_START):  # Scan a long paste once.
+            self._deliver(final=False)
+        if self._unfinished:
+            wait_s = _SEQUENCE_WAIT_S if self._unfinished.lstrip("\x1b") else _ESCAPE_WAIT_S
+            self._silence = asyncio.get_running_loop().call_later(wait_s, lambda: self._deliver(final=True))
 
-    def _deliver(self, presses: list[KeyPress], *, final: bool) -> None:
-        found: list[Key] = []
-        for press in presses:
-            if press.key is Keys.BracketedPaste:
-                found += [*self._split(final=True), Key(keys.PASTE, press.data)]
-            else:
-                self._unfinished += press.data
-        if found := found + self._split(final=final):
-            self._on_keys(found)
-
-    def _split(self, *, final: bool) -> list[Key]:
+    def _deliver(self, *, final: bool) -> None:
         found, self._unfinished = keys.split(self._unfinished, final=final)
-        return found
+        if found:
+            self._on_keys(found)

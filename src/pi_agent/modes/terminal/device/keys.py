@@ -12,6 +12,8 @@ PASTE = "paste"
 BACKGROUND = "background"
 """Not a key, but the terminal's answer when asked for its background colour."""
 
+PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
+
 MODIFIERS = {"ctrl": 4, "shift": 1, "alt": 2, "super": 8}
 """Each with its bit in a sequence, in the order in which a name lists them."""
 
@@ -37,10 +39,18 @@ class Key(msgspec.Struct, frozen=True):
 
 
 def split(received: str, *, final: bool) -> tuple[list[Key], str]:
-    """The keys, and the rest that may be the start of a sequence. With `final`, no more is expected."""
+    """The keys, and the rest that may be the start of a sequence or a paste. With `final`, no more is expected."""
+    found: list[Key] = []
+    while PASTE_START in received:
+        typed, _, rest = received.partition(PASTE_START)
+        pasted, ended, received = rest.partition(PASTE_END)
+        found += map(_decode, _TOKEN.findall(typed))
+        if not ended and not final:
+            return found, PASTE_START + pasted
+        found.append(Key(PASTE, pasted))
     unfinished = None if final else _UNFINISHED.search(received)
     end = unfinished.start() if unfinished else len(received)
-    return [_decode(token) for token in _TOKEN.findall(received[:end])], received[end:]
+    return [*found, *map(_decode, _TOKEN.findall(received[:end]))], received[end:]
 
 
 def _decode(token: str, bits: int = 0) -> Key:

@@ -1,14 +1,17 @@
 """The only code that writes to the terminal.
 
 Finished rows are written once and scroll away. Below them is the live region, which is never taller than the window,
-and of which only the rows that changed are written again.
+and of which only the rows that changed are written again. Nothing here can erase the scrollback.
 """
 
 import base64
+import math
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from pi_agent.modes.terminal.view.canvas import cells
 from pi_agent.text import printable
 
 CURSOR = "\0"
@@ -20,7 +23,10 @@ UNBROKEN = "\x1b[?7h"
 # Each frame is one synchronized update, with wrapping off so that a misjudged width cannot shift the rows.
 _BEGIN, _END = "\x1b[?2026h\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?2026l"
 _SAVE_CURSOR, _RESTORE_CURSOR, SHOW_CURSOR = "\x1b7", "\x1b8", "\x1b[?25h"
-_CLEAR_ALL = "\x1b[H\x1b[2J\x1b[3J"
+# From the second column, because tmux copies the screen to the scrollback when it is erased from its very corner.
+_ERASE_DOWN = "\r\x1b[2K\x1b[C\x1b[J"
+_CUTTING_TERMINALS = r"xterm|linux|dumb|vt\d+|st(-.*)?"
+"""The values of TERM that stand for a terminal that cuts rows off when it gets narrower. The others wrap them."""
 _USUAL_SIZE = os.terminal_size((80, 24))
 
 
@@ -29,33 +35,44 @@ class Screen:
         self.width, self.height = _size()
         self._live: list[str] = []
         self._cursor_row = 0
-        self._rows_above: int | None = 0
-        """How many finished rows lie directly above the live region. `None` when that can no longer be known."""
+        self._above: list[str] = []
+        """The finished rows, directly above the live region, that are certain to be on the screen."""
         self._prelude = ""
 
-    def measure(self) -> bool:
-        """Take up the window's size. Says whether the terminal has moved our rows about, so that we must restart."""
-        width, height = self.width, self.height
-        self.width, self.height = _size()
-        if moved := self.width != width or len(self._live) > self.height:
-            self._rows_above = None
-        elif self.height != height:  # The rows below the cursor may be gone.
-            self._erase_live()
-        return moved
+    @property
+    def rows_in_reach(self) -> int:
+        """How many finished rows can still be erased."""
+        return len(self._above)
 
-    def restart(self) -> None:
-        """Have the next frame replace all that was written. The scrollback is cleared only if that reached into it."""
-        if self._rows_above is not None and self._rows_above + len(self._live) < self.height:
-            self._prelude += _up(self._rows_above + self._cursor_row) + "\r\x1b[J"
-        else:
-            self._prelude = _CLEAR_ALL
-        self._live, self._cursor_row, self._rows_above = [], 0, 0
+    @property
+    def resized(self) -> bool:
+        return _size() != (self.width, self.height)
+
+    def measure(self) -> None:
+        """Take up the window's size, and work out where the terminal has moved our rows."""
+        if not self.resized:
+            return
+        self.width, self.height = _size()
+        over, under = self._live[: self._cursor_row], self._live[self._cursor_row :]
+        # At worst the terminal has scrolled by every row that it gained, even with empty rows left at the bottom.
+        room = min(len(self._above) + len(over), self.height - len(under)) - (self._rows_of(under) - len(under))
+        self._cursor_row = self._rows_of([*over, "".join(under[:1]).partition(CURSOR)[0]]) - 1
+        while self._above and self._rows_of(self._above) + self._cursor_row > room:
+            del self._above[0]
+        self._erase_live()
+
+    def erase(self, count: int) -> None:
+        """Have the next frame replace the last finished rows. Those above them are then out of reach."""
+        self._cursor_row += self._rows_of(self._above[len(self._above) - count :])
+        self._above = []
+        self._erase_live()
 
     def paint(self, finished: Sequence[str], live: Sequence[str]) -> None:
         live = list(live[-self.height :]) or [""]
+        self._above += finished
+        del self._above[: max(len(self._above) + len(live) - self.height, 0)]
         if any(row.startswith(UNBROKEN) for row in finished):
-            self._erase_live()
-            self._rows_above = None
+            self.erase(0)
         rows, before = [*finished, *live], self._live
         written = [
             "" if before[n : n + 1] == [row] else "\x1b[2K" + row.replace(CURSOR, "") for n, row in enumerate(rows)
@@ -68,18 +85,22 @@ class Screen:
         # Writing the start of the row again lets the terminal find the column, by its own idea of each width.
         parts += [_up(len(live) - 1 - self._cursor_row), "\r", up_to_cursor + SHOW_CURSOR if shown else "", _END]
         self._live, self._prelude = live, ""
-        if self._rows_above is not None:
-            self._rows_above += len(finished)
         write("".join(parts))
 
     def leave(self) -> None:
         """Erase the live region, since something else is about to write."""
         self.paint([], [CURSOR])
-        self._live, self._rows_above = [], None
+        self._live, self._above = [], []
 
     def _erase_live(self) -> None:
-        self._prelude += _up(self._cursor_row) + "\r\x1b[J"
+        self._prelude += _up(self._cursor_row) + _ERASE_DOWN
         self._live, self._cursor_row = [], 0
+
+    def _rows_of(self, rows: Sequence[str]) -> int:
+        """How many rows the terminal has made of these, which may be from when it was wider."""
+        if re.fullmatch(_CUTTING_TERMINALS, os.environ.get("TERM", "dumb")):
+            return len(rows)
+        return sum(max(math.ceil(cells(printable(row)) / self.width), 1) for row in rows)
 
 
 def write(text: str) -> None:

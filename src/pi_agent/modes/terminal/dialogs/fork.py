@@ -19,8 +19,7 @@ async def run(app: "App", _: str) -> None:
     picker = _Prompts("Start a new session from before", prompts)
     picker.refresh(prompts[-1])
     if chosen := await app.ask(picker):
-        app.editor.put_back(await app.moving().fork(chosen["entryId"]))
-        app.note("This is now a new session.")
+        app.editor.put_back(await app.runtime.sessions.fork(chosen["entryId"]))
 
 
 class _Prompts(Picker[JsonObject]):

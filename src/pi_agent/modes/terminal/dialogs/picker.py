@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pi_agent.modes.terminal.device.keymap import Keymap
 from pi_agent.modes.terminal.device.keys import Key
 from pi_agent.modes.terminal.dialogs.base import Actions, Dialog, T
-from pi_agent.modes.terminal.view.canvas import Canvas, Span, cells, one_line, span_cells
+from pi_agent.modes.terminal.view.canvas import Canvas, Span, cells, one_line, revealed, span_cells
 
 Row = tuple[Sequence[Span], Sequence[Span]]
 """What goes at the left and at the right."""
@@ -99,12 +99,12 @@ class Menu(Picker[str]):
 
     def describe(self, value: str) -> Row:
         detail = self.options[value] and " " * (max(self._column - cells(value), 0) + 2) + one_line(self.options[value])
-        return [("", value), ("muted", detail)], []
+        return [("", revealed(value)), ("muted", detail)], []
 
     def below(self, canvas: Canvas, value: str) -> list[str]:
         """An option that was cut off is given in full."""
         cut_off = span_cells(self.describe(value)[0]) + 2 > canvas.width
-        return canvas.wrap("muted", self.options[value] or value, ("", "  ")) if cut_off else []
+        return canvas.wrap("muted", self.options[value] or revealed(value), ("", "  ")) if cut_off else []
 
 
 def yes_or_no(title: str, message: str = "") -> Menu:

@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 
 async def run(app: "App", given: str) -> None:
     if given:
-        return await app.moving().switch(given)
+        return await app.runtime.sessions.switch(given)
     picker = _Sessions(app)
     await picker.load()
     chosen = await app.ask(picker)
-    return await app.moving().switch(chosen.path) if chosen else None
+    return await app.runtime.sessions.switch(chosen.path) if chosen else None
 
 
 def _ending(path: Path) -> dict[str, str]:

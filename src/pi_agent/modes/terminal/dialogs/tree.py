@@ -52,7 +52,9 @@ async def run(app: "App", _: str) -> None:
     if choice is None or instructions is None:
         return
     with app.showing("Summarizing the branch"):
-        text = await app.moving().move_to(entry.id, summarize=choice != _PLAIN, instructions=instructions or None)
+        text = await app.runtime.sessions.move_to(
+            entry.id, summarize=choice != _PLAIN, instructions=instructions or None
+        )
     app.editor.put_back(text or "")
 
 

@@ -52,7 +52,8 @@ class Editor:
 
     def put_back(self, *texts: str) -> None:
         """Before whatever has been typed since."""
-        self.set("\n\n".join(filter(None, [*texts, self.field.text])))
+        if any(texts):
+            self.set("\n\n".join(filter(None, [*texts, self.field.text])))
 
     def remember(self, *prompts: str) -> None:
         self._history = list(reversed(dict.fromkeys(reversed([*self._history, *prompts]))))

@@ -1,17 +1,20 @@
 """Laying text out in rows. All text passes through here, and here it loses its control characters."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from prompt_toolkit.utils import get_cwidth
 
 from pi_agent.modes.terminal.view.theme import Theme
-from pi_agent.text import printable
+from pi_agent.text import printable, visible
 
 Span = tuple[str, str]
 """A style and its text."""
 
 _CONTINUED = "↪ "
+_UNSEEN = r"[\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+"""Characters that take no room or change the direction of writing."""
 
 
 def cells(text: str) -> int:
@@ -21,6 +24,11 @@ def cells(text: str) -> int:
 
 def clean(text: str) -> str:
     return printable(text).expandtabs(4)
+
+
+def revealed(text: str) -> str:
+    """For what the user must judge, such as a command: nothing in it is dropped, invisible or shown out of order."""
+    return re.sub(_UNSEEN, lambda found: f"<U+{ord(found[0]):04X}>", visible(text))
 
 
 def one_line(text: str) -> str:

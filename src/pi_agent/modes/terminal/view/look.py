@@ -1,4 +1,6 @@
-"""What decides how the conversation is drawn. When any of it changes, the conversation is drawn again."""
+"""What decides how the conversation is drawn."""
+
+from collections.abc import Callable
 
 import msgspec
 
@@ -18,5 +20,6 @@ class Look(msgspec.Struct):
         hint = "" if self.expanded else f" ({self.keymap.label('app.tools.expand')})"
         return self.canvas.row(("dim", f"  … {plural(lines, f'{which} line'.strip())}{hint}"))
 
-    def hidden_thinking(self) -> list[str]:
-        return ["", self.canvas.row(("thinkingText italic", f"Thinking… ({self.keymap.label('app.thinking.toggle')})"))]
+
+Block = Callable[[Look], list[str]]
+"""A part of the conversation, which gives its rows in any look."""

@@ -32,11 +32,47 @@ class _Fence(msgspec.Struct, frozen=True):
         shallow = len(line) - len(line.lstrip()) < self.indent + 4
         return shallow and bare.startswith(self.marker) and not bare.strip(self.marker[0])
 
+    def highlight(self, lines: list[str], *, wait: bool) -> tuple[list[list[Span]], int]:
+        from pi_agent.modes.terminal.view.code import highlight
+
+        return highlight("\n".join(line.removeprefix(" " * self.indent) for line in lines), self.language, wait=wait)
+
+
+class _Prose(msgspec.Struct, frozen=True):
+    text: str
+    style: str
+    in_list: bool
+
+    def rows(self, canvas: Canvas) -> list[str]:
+        text = self.text
+        if not _MARKUP.search(text):
+            return canvas.wrap(self.style, text)
+        from pi_agent.modes.terminal.view.rich_rows import markdown_rows
+
+        # Cut off from its list item, an indented block would be read as code.
+        indent = min(len(text) - len(text.lstrip()), canvas.width // 2) if self.in_list else 0
+        rows = markdown_rows(canvas.inset(indent), textwrap.dedent(text) if indent else text, self.style)
+        return [" " * indent + row for row in rows]
+
+
+class _Lines(msgspec.Struct, frozen=True):
+    """Lines that are shown as they are, such as code."""
+
+    lines: list[list[Span]]
+    indent: int = 0
+
+    def rows(self, canvas: Canvas) -> list[str]:
+        return [row for spans in self.lines for row in canvas.fold(spans, min(self.indent, canvas.width // 2))]
+
+
+Part = _Prose | _Lines
+_GAP = _Lines([[]])
+
 
 class MarkdownStream:
-    def __init__(self, canvas: Canvas, style: str = "") -> None:
-        self._canvas, self._style = canvas, style
-        self._done: list[str] = []
+    def __init__(self, style: str = "") -> None:
+        self._style = style
+        self._done: list[Part] = []
         self._lines: list[str] = []
         """The whole lines of the open block."""
         self._partial = ""
@@ -45,25 +81,25 @@ class MarkdownStream:
         self._gap = True
         """Whether an empty row goes before the next block."""
 
-    def feed(self, text: str) -> list[str]:
-        """The rows that this text finishes."""
+    def feed(self, text: str, width: int) -> list[Part]:
+        """The parts that this text finishes. A line that goes on and on is cut where a row of `width` ends."""
         for piece in re.findall(rf"\n|[^\n]{{1,{_OPEN_CHARS}}}", text):
             if piece == "\n":
-                line, self._partial = clean(self._partial), ""
-                self._add_line(line)
+                self._end_line()
             else:
                 self._partial += piece
                 while len(self._partial) > _OPEN_CHARS and not self._is_table():
-                    self._split_long_line()
+                    self._split_long_line(width)
         done, self._done = self._done, []
         return done
 
-    def finish(self) -> list[str]:
-        rows = self.feed("\n" if self._partial else "")
+    def finish(self) -> list[Part]:
+        if self._partial:
+            self._end_line()
         self._close_block()
-        return rows + self.feed("")
+        return self._done
 
-    def open_rows(self) -> list[str]:
+    def peek(self) -> list[Part]:
         """The rest, as it stands."""
         partial = clean(self._partial[:_OPEN_CHARS])
         if self._is_table():  # By whole rows, or the columns would jump at every delta.
@@ -72,7 +108,11 @@ class MarkdownStream:
             lines = self._lines
         else:
             lines = [*self._lines, partial]
-        return [""] * self._gap + self._render(lines, final=False) if lines else []
+        return [*[_GAP] * self._gap, self._part(lines, final=False)] if lines else []
+
+    def _end_line(self) -> None:
+        line, self._partial = clean(self._partial), ""
+        self._add_line(line)
 
     def _add_line(self, line: str) -> None:
         if self._fence:
@@ -84,7 +124,7 @@ class MarkdownStream:
             self._close_block()
             self._fence, self._gap = _Fence(opening.start(3), opening[3], opening[4]), True
             if opening[2]:
-                self._emit([self._canvas.row(("mdListBullet", f" {opening[1]}{opening[2]}"))])
+                self._emit(_Lines([[("mdListBullet", f" {opening[1]}{opening[2]}")]]))
         else:
             self._add_prose(line)
 
@@ -111,18 +151,18 @@ class MarkdownStream:
             return
         self._lines.append(line)
         if len(self._lines) % _OPEN_LINES == 0:
-            spans, separable = self._highlight(fence, self._lines, wait=True)
+            spans, separable = fence.highlight(self._lines, wait=True)
             if len(self._lines) >= _OPEN_STRING_LINES:
                 separable = len(self._lines)
-            self._emit(self._code_rows(fence, spans[:separable]))
+            self._emit(_Lines(spans[:separable], fence.indent + _CODE_INDENT))
             del self._lines[:separable]
 
-    def _split_long_line(self) -> None:
+    def _split_long_line(self, width: int) -> None:
         """Finish the start of a line that goes on and on: at the end of a row, and outside any emphasis."""
         start = self._partial[:_OPEN_CHARS]
         cut = len(start)
         if not self._fence:
-            for piece in reversed(list(word_wrapped(start, self._canvas.width))[1:]):
+            for piece in reversed(list(word_wrapped(start, width))[1:]):
                 cut -= len(piece)
                 if not start.count("`", 0, cut) % 2 and not start.count("**", 0, cut) % 2:
                     break
@@ -138,39 +178,20 @@ class MarkdownStream:
 
     def _close_block(self) -> None:
         if self._lines:
-            self._emit(self._render(self._lines))
+            self._emit(self._part(self._lines, final=True))
             self._lines = []
 
-    def _emit(self, rows: list[str]) -> None:
-        if rows:
-            self._done += [""] * self._gap + rows
-            self._gap = False
+    def _emit(self, part: Part) -> None:
+        self._done += [*[_GAP] * self._gap, part]
+        self._gap = False
 
-    def _render(self, lines: list[str], *, final: bool = True) -> list[str]:
+    def _part(self, lines: list[str], *, final: bool) -> Part:
         if self._fence:
-            return self._code_rows(self._fence, self._highlight(self._fence, lines, wait=final)[0])
-        text = "\n".join(lines)
-        if not _MARKUP.search(text):
-            return self._canvas.wrap(self._style, text)
-        from pi_agent.modes.terminal.view.rich_rows import markdown_rows
-
-        # Cut off from its list item, an indented block would be read as code.
-        indent = min(len(text) - len(text.lstrip()), self._canvas.width // 2) if self._in_list else 0
-        rows = markdown_rows(self._canvas.inset(indent), textwrap.dedent(text) if indent else text, self._style)
-        return [" " * indent + row for row in rows]
-
-    def _highlight(self, fence: _Fence, lines: list[str], *, wait: bool) -> tuple[list[list[Span]], int]:
-        from pi_agent.modes.terminal.view.code import highlight
-
-        code = "\n".join(line.removeprefix(" " * fence.indent) for line in lines)
-        return highlight(code, fence.language, wait=wait)
-
-    def _code_rows(self, fence: _Fence, lines: list[list[Span]]) -> list[str]:
-        indent = min(fence.indent + _CODE_INDENT, self._canvas.width // 2)
-        return [row for spans in lines for row in self._canvas.fold(spans, indent)]
+            return _Lines(self._fence.highlight(lines, wait=final)[0], self._fence.indent + _CODE_INDENT)
+        return _Prose("\n".join(lines), self._style, self._in_list)
 
 
 def render_markdown(canvas: Canvas, text: str, style: str = "") -> list[str]:
     """A whole text. Like a streamed one, it opens with an empty row."""
-    stream = MarkdownStream(canvas, style)
-    return stream.feed(text) + stream.finish()
+    stream = MarkdownStream(style)
+    return [row for part in stream.feed(text, canvas.width) + stream.finish() for row in part.rows(canvas)]

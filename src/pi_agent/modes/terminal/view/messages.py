@@ -9,8 +9,9 @@ from pi_agent.extensions.host import Host
 from pi_agent.extensions.ui import Level
 from pi_agent.modes.terminal.view.canvas import Canvas
 from pi_agent.modes.terminal.view.figures import count, plural
-from pi_agent.modes.terminal.view.look import Look
+from pi_agent.modes.terminal.view.look import Block, Look
 from pi_agent.modes.terminal.view.markdown import render_markdown
+from pi_agent.modes.terminal.view.reply import reply_blocks
 from pi_agent.modes.terminal.view.tools import Call, call_rows
 from pi_agent.session import Entry
 from pi_agent.session.messages import BashExecutionMessage, CustomMessage
@@ -20,7 +21,6 @@ from pi_ai.messages import AssistantMessage, ToolResultMessage, UserBlock, UserM
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-THINKING_STYLE = "thinkingText italic"
 _PROMPT_END_ROWS = 8
 _SKILL = r'(?s)\A<skill name="([^"]*)".*?\n</skill>\s*'
 _NOTE_STYLES = {"info": ("muted", ""), "warning": ("warning", "! "), "error": ("error", "✗ ")}
@@ -31,7 +31,13 @@ _ADVICE = {
 }
 
 
-def entry_rows(look: Look, entry: Entry, host: Host) -> list[str]:
+def entry_blocks(entry: Entry, host: Host, width: int) -> list[Block]:
+    """A reply is several, so that its end can be drawn again after its start has left the screen."""
+    reply = reply_blocks(entry.message, width) if isinstance(entry.message, AssistantMessage) else []
+    return [*reply, lambda look: _entry_rows(look, entry, host)]
+
+
+def _entry_rows(look: Look, entry: Entry, host: Host) -> list[str]:
     message = entry.message
     if message is None:
         return []
@@ -39,7 +45,7 @@ def entry_rows(look: Look, entry: Entry, host: Host) -> list[str]:
         case "user":
             return _prompt(look, message)
         case "assistant":
-            return _reply(look, message) + ending_rows(look.canvas, message)
+            return ending_rows(look.canvas, message)
         case "toolResult":
             return _result(look, message, _arguments(entry, message.tool_call_id), host)
         case "bashExecution":
@@ -95,17 +101,6 @@ def _prompt(look: Look, message: UserMessage) -> list[str]:
 def _images(content: str | list[UserBlock]) -> list[str]:
     images = 0 if isinstance(content, str) else sum(block.type == "image" for block in content)
     return [f"[{plural(images, 'image')}]"] if images else []
-
-
-def _reply(look: Look, message: AssistantMessage) -> list[str]:
-    rows = []
-    for block in message.content:
-        if block.type == "text":
-            rows += render_markdown(look.canvas, block.text, "text")
-        elif block.type == "thinking" and block.thinking.strip() and not block.redacted:
-            hidden = look.hide_thinking
-            rows += look.hidden_thinking() if hidden else render_markdown(look.canvas, block.thinking, THINKING_STYLE)
-    return rows
 
 
 def _arguments(result: Entry, call_id: str) -> JsonObject:

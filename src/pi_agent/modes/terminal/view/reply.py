@@ -1,25 +1,22 @@
-"""The reply that is arriving. Deltas are only collected; they are rendered once a frame, within a time limit."""
+"""A reply's text and thinking as blocks. Deltas are only collected, and are worked through when there is time."""
 
-import time
 from collections import deque
+from functools import partial
 
-from pi_agent.modes.terminal.view.look import Look
-from pi_agent.modes.terminal.view.markdown import MarkdownStream
-from pi_agent.modes.terminal.view.messages import THINKING_STYLE
+from pi_agent.modes.terminal.view.look import Block, Look
+from pi_agent.modes.terminal.view.markdown import MarkdownStream, Part
+from pi_ai.messages import AssistantMessage
 
+_THINKING_STYLE = "thinkingText italic"
 _SLICE_CHARS = 256
-_Delta = tuple[bool, str]
-"""Whether it is thinking, and its text."""
 
 
 class ReplyView:
-    def __init__(self, look: Look) -> None:
-        self._look = look
-        self._rendered: list[_Delta] = []
-        self._waiting: deque[_Delta] = deque()
-        self._thinking: bool | None = None
-        self._stream: MarkdownStream | None = None
-        self._open: list[str] | None = []
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[bool, str]] = deque()
+        """Pieces of text, each with whether it is thinking."""
+        self._thinking = False
+        self._stream = MarkdownStream("text")
 
     @property
     def behind(self) -> bool:
@@ -28,36 +25,44 @@ class ReplyView:
     def add(self, text: str, *, thinking: bool) -> None:
         self._waiting += [(thinking, text[n : n + _SLICE_CHARS]) for n in range(0, len(text), _SLICE_CHARS)]
 
-    def restart(self) -> None:
-        """Render it all again, since the look has changed."""
-        self._waiting.extendleft(reversed(self._rendered))
-        self._rendered, self._thinking, self._stream, self._open = [], None, None, []
+    def advance(self, width: int) -> list[Block]:
+        """Take the next piece. Gives the blocks that it finishes."""
+        thinking, text = self._waiting.popleft()
+        blocks = []
+        if thinking != self._thinking:
+            if not text.strip():
+                return []
+            blocks = self.finish() + [_thinking_label] * thinking
+            self._thinking, self._stream = thinking, MarkdownStream(_THINKING_STYLE if thinking else "text")
+        return blocks + self._blocks(self._stream.feed(text, width))
 
-    def advance(self, deadline: float) -> list[str]:
-        """The rows that are newly finished."""
-        rows = []
-        while self._waiting and time.monotonic() < deadline:
-            thinking, text = delta = self._waiting.popleft()
-            self._rendered.append(delta)
-            if thinking != self._thinking and text.strip():
-                rows += self._begin(thinking)
-            if self._stream and thinking == self._thinking:
-                rows += self._stream.feed(text)
-            self._open = None
-        return rows
+    def finish(self) -> list[Block]:
+        return self._blocks(self._stream.finish())
 
-    def finish(self) -> list[str]:
-        return self._stream.finish() if self._stream else []
+    def open_rows(self, look: Look) -> list[str]:
+        return [row for block in self._blocks(self._stream.peek()) for row in block(look)]
 
-    def open_rows(self) -> list[str]:
-        if self._open is None:
-            self._open = self._stream.open_rows() if self._stream else []
-        return self._open
+    def _blocks(self, parts: list[Part]) -> list[Block]:
+        return [partial(_part_rows, part=part, thinking=self._thinking) for part in parts]
 
-    def _begin(self, thinking: bool) -> list[str]:
-        rows, self._thinking = self.finish(), thinking
-        if thinking and self._look.hide_thinking:
-            self._stream = None
-            return rows + self._look.hidden_thinking()
-        self._stream = MarkdownStream(self._look.canvas, THINKING_STYLE if thinking else "text")
-        return rows
+
+def reply_blocks(message: AssistantMessage, width: int) -> list[Block]:
+    """Those of a reply that is already whole."""
+    view, blocks = ReplyView(), []
+    for content in message.content:
+        if content.type == "text":
+            view.add(f"{content.text}\n\n", thinking=False)
+        elif content.type == "thinking" and not content.redacted:
+            view.add(f"{content.thinking}\n\n", thinking=True)
+    while view.behind:
+        blocks += view.advance(width)
+    return blocks + view.finish()
+
+
+def _part_rows(look: Look, part: Part, *, thinking: bool) -> list[str]:
+    return [] if thinking and look.hide_thinking else part.rows(look.canvas)
+
+
+def _thinking_label(look: Look) -> list[str]:
+    label = f"Thinking… ({look.keymap.label('app.thinking.toggle')})"
+    return ["", look.canvas.row((_THINKING_STYLE, label))] if look.hide_thinking else []

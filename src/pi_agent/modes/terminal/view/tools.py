@@ -6,10 +6,9 @@ from typing import Literal
 
 import msgspec
 
-from pi_agent.modes.terminal.view.canvas import Span
+from pi_agent.modes.terminal.view.canvas import Span, revealed
 from pi_agent.modes.terminal.view.figures import count, duration
 from pi_agent.modes.terminal.view.look import Look
-from pi_agent.text import visible
 from pi_ai import jsonio
 from pi_ai.jsonio import JsonObject
 
@@ -56,11 +55,15 @@ def _plain(value: object) -> str:
 
 
 def _title(look: Look, call: Call) -> list[str]:
-    name = ("bashMode bold", call.name) if "!" in call.name else ("toolTitle bold", call.name.replace("bash", "$"))
+    name = (
+        ("bashMode bold", call.name)
+        if "!" in call.name
+        else ("toolTitle bold", "$" if call.name == "bash" else call.name)
+    )
     most = _EXPANDED_LINES if look.expanded and call.state in ("done", "failed") else _TITLE_ROWS
     # What a command hides behind a control character is part of what runs, so it is shown.
     whole = subject(call.name, call.arguments).strip()
-    first, *later = visible(whole[: most * look.canvas.width]).split("\n")
+    first, *later = revealed(whole[: most * look.canvas.width]).split("\n")
     lines: list[list[Span]] = [[name, ("", " "), ("accent", first)], *([("accent", line)] for line in later[:most])]
     if call.state == "writing" and not call.arguments:
         lines[0].append(("dim", f"… {count(call.written_chars)} characters so far"))
@@ -122,5 +125,5 @@ def _diff(look: Look, diff: str) -> list[str]:
     for line in shown:
         gutter = re.match(r".? *\d* ?", line)
         hang = min(gutter.end() if gutter else 0, look.canvas.width // 4)
-        rows += look.canvas.fold([(_DIFF_STYLES.get(line[:1], "toolDiffContext"), visible(line))], 2, hang)
+        rows += look.canvas.fold([(_DIFF_STYLES.get(line[:1], "toolDiffContext"), revealed(line))], 2, hang)
     return [*rows, look.left_out(len(lines) - len(shown))] if lines[len(shown) :] else rows

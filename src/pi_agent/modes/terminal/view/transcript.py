@@ -1,36 +1,55 @@
-"""The conversation on its way to the scrollback.
+"""The conversation on its way to the scrollback, as blocks that can be drawn in any look.
 
-It keeps no history. To draw again, after a resize or a move, it reads the session's branch; all that it adds are the
-notes, which belong to no entry.
+What has scrolled off the screen is the user's, and is never touched. A new look replaces the blocks that are still
+wholly on the screen. Anything else that the user asks to see is written again, below a divider.
 """
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
 
 from pi_agent.extensions.ui import Level
 from pi_agent.modes.terminal.view.figures import plural
-from pi_agent.modes.terminal.view.look import Look
-from pi_agent.modes.terminal.view.messages import ending_rows, entry_rows, note_rows
+from pi_agent.modes.terminal.view.look import Block, Look
+from pi_agent.modes.terminal.view.messages import ending_rows, entry_blocks, note_rows
 from pi_agent.modes.terminal.view.reply import ReplyView
 from pi_agent.runtime.runtime import Runtime
+from pi_agent.session import Entry
+from pi_ai.errors import describe
 from pi_ai.messages import AssistantMessage
 
-Block = Callable[[Look], list[str]]
+OPENED_ROWS = 1000
+"""About how much is written of a session that is opened."""
+REPEATED_ROWS = 200
+"""About how far back it goes when what the scrollback already has is written again."""
+_KEPT_BLOCKS = 1000
 
-_REDRAWN_ROWS, _REDRAWN_EXPANDED_ROWS = 1000, 10_000
-_KEPT_NOTES = 200
+
+class _Note(msgspec.Struct, frozen=True):
+    text: str
+    level: Level = "info"
+
+    def __call__(self, look: Look) -> list[str]:
+        return note_rows(look.canvas, self.text, self.level)
+
+
+class _History(msgspec.Struct, frozen=True):
+    branch: list[Entry]
+    most_rows: int
 
 
 class Transcript:
     def __init__(self, runtime: Runtime, look: Look) -> None:
         self._runtime, self._look = runtime, look
-        self.header: Block = lambda look: []
-        self._queue: deque[Block | ReplyView] = deque()
+        self._queue: deque[Block | ReplyView | _History] = deque()
         """What is yet to be written, in order. A reply that is still arriving holds back what is behind it."""
         self._reply: ReplyView | None = None
-        self._notes: deque[tuple[str | None, Block]] = deque(maxlen=_KEPT_NOTES)
-        """Each with the entry that it follows."""
+        self._reply_rows: list[str] | None = None
+        self._written: deque[tuple[Block, int]] = deque(maxlen=_KEPT_BLOCKS)
+        """The latest blocks, each with the number of rows that it took."""
 
     @property
     def behind(self) -> bool:
@@ -38,13 +57,17 @@ class Transcript:
         return bool(self._queue) and (self._queue[0] is not self._reply or self._reply.behind)
 
     def note(self, text: str, level: Level = "info") -> None:
-        self.show(lambda look: note_rows(look.canvas, text, level))
+        self.show(_Note(text, level))
 
-    def show(self, block: Block, *, keep: bool = True) -> None:
-        """Without `keep`, the block is not drawn again, because the session will have an entry for it."""
-        self._queue.append(block)
-        if keep:
-            self._notes.append((self._runtime.session.leaf_id, block))
+    def show(self, block: Block, *, urgent: bool = False) -> None:
+        """An `urgent` block does not wait for the end of a reply."""
+        self._queue.insert(self._queue.index(self._reply) if urgent and self._reply else len(self._queue), block)
+
+    def show_branch(self, heading: Block, most_rows: int) -> None:
+        """Show the end of the session's branch. Notes that are waiting go after it, where they will be seen."""
+        notes = [each for each in self._queue if isinstance(each, _Note)]
+        others = [each for each in self._queue if not isinstance(each, _Note)]
+        self._queue = deque([*others, heading, _History(self._runtime.session.branch(), most_rows), *notes])
 
     def show_leaf(self) -> None:
         """Show the entry that the session has just gained."""
@@ -52,67 +75,99 @@ class Transcript:
         assert entry
         if self._reply and isinstance(reply := entry.message, AssistantMessage):
             self._reply = None
-            self._queue.append(lambda look: ending_rows(look.canvas, reply))
+            self.show(lambda look: ending_rows(look.canvas, reply))
         else:
-            self._queue.append(lambda look: entry_rows(look, entry, self._runtime.host))
+            self._queue += entry_blocks(entry, self._runtime.host, self._look.canvas.width)
 
     def stream(self, text: str, *, thinking: bool) -> None:
         if self._reply is None:
-            self._reply = ReplyView(self._look)
+            self._reply = ReplyView()
             self._queue.append(self._reply)
         self._reply.add(text, thinking=thinking)
 
     def end_stream(self) -> None:
         self._reply = None
 
-    def forget_notes(self) -> None:
-        """Notes that the user has not seen yet stay, and follow the session's last entry."""
-        unseen = [block for _, block in self._notes if block in self._queue]
-        self._notes.clear()
-        self._notes += [(self._runtime.session.leaf_id, block) for block in unseen]
-
     def take(self, deadline: float) -> list[str]:
         """The rows that are ready for the scrollback, as many as there is time for."""
         rows = []
         while self.behind and time.monotonic() < deadline:
-            first = self._queue[0]
-            if not isinstance(first, ReplyView):
-                self._queue.popleft()
-                rows += first(self._look)
+            first, self._reply_rows = self._queue[0], None
+            if isinstance(first, ReplyView) and first.behind:
+                rows += self._write(first.advance(self._look.canvas.width))
                 continue
-            rows += first.advance(deadline)
-            if first is not self._reply and not first.behind:
-                self._queue.popleft()
-                rows += first.finish()
+            self._queue.popleft()
+            if isinstance(first, _History):
+                rows += self._write_history(first)
+            else:
+                rows += self._write(first.finish() if isinstance(first, ReplyView) else [first])
         return rows
 
     def open_rows(self) -> list[str]:
         """The end of the reply that is arriving, and the last note that waits behind it."""
         if not (self._queue and isinstance(first := self._queue[0], ReplyView)):
             return []
+        if self._reply_rows is None:
+            self._reply_rows = _draw(first.open_rows, self._look)
         last = self._queue[-1]
-        return first.open_rows() + ([] if self.behind or isinstance(last, ReplyView) else last(self._look))
+        return self._reply_rows + (last(self._look) if isinstance(last, _Note) else [])
 
-    def redraw(self) -> list[str]:
-        """The latest part of the whole conversation, in place of all that was written."""
-        self._queue.clear()
-        if self._reply:
-            self._reply.restart()
-            self._queue.append(self._reply)
-        notes: dict[str | None, list[Block]] = {}
-        for entry_id, note in self._notes:
-            notes.setdefault(entry_id, []).append(note)
+    def rewrite(self, before: Look, rows_on_screen: int) -> tuple[int, list[str]]:
+        """For a change of look: how many of the last rows to erase, and what to write in their place."""
+        blocks, erased, self._reply_rows = deque[Block](), 0, None
+        while self._written and erased + self._written[-1][1] <= rows_on_screen:
+            block, size = self._written.pop()
+            blocks.appendleft(block)
+            erased += size
+        if repeated := self._refolded(before, cut_by_the_top=erased < rows_on_screen):
+            self._written.clear()
+            return erased, self._write([divider("Shown again"), *repeated, *blocks])
+        return erased, self._write(blocks)
 
-        def notes_after(entry_id: str | None) -> list[str]:
-            return [row for note in notes.get(entry_id, ()) for row in note(self._look)]
+    def _refolded(self, before: Look, *, cut_by_the_top: bool) -> list[Block]:
+        """The blocks that have left the screen, from the first that the user now wants folded differently."""
+        now, before = self._look, replace(before, canvas=self._look.canvas)
+        if now == before:
+            return []
+        unfolding = now.expanded > before.expanded or now.hide_thinking < before.hide_thinking
+        room, blocks, wanted = REPEATED_ROWS if unfolding else int(cut_by_the_top), list[Block](), 0
+        for block, _ in reversed(self._written):
+            if room <= 0:
+                break
+            rows = _draw(block, before)
+            blocks.append(block)
+            room -= len(rows)
+            if rows != _draw(block, now):
+                wanted = len(blocks)
+        return blocks[:wanted][::-1]
 
-        branch, blocks = self._runtime.session.branch(), deque[list[str]]()
-        room = _REDRAWN_EXPANDED_ROWS if self._look.expanded else _REDRAWN_ROWS
+    def _write(self, blocks: Iterable[Block]) -> list[str]:
+        return self._record([(block, _draw(block, self._look)) for block in blocks])
+
+    def _write_history(self, history: _History) -> list[str]:
+        branch, room, drawn = list(history.branch), history.most_rows, deque[tuple[Block, list[str]]]()
         while branch and room > 0:
-            entry = branch.pop()
-            blocks.appendleft(entry_rows(self._look, entry, self._runtime.host) + notes_after(entry.id))
-            room -= len(blocks[0])
+            for block in reversed(entry_blocks(branch.pop(), self._runtime.host, self._look.canvas.width)):
+                drawn.appendleft((block, _draw(block, self._look)))
+                room -= len(drawn[0][1])
         if earlier := sum(entry.role not in (None, "system") for entry in branch):
-            text = f"… {plural(earlier, 'earlier message')}. /tree and /export have them all."
-            blocks.appendleft(note_rows(self._look.canvas, text))
-        return [*self.header(self._look), *notes_after(None), *(row for block in blocks for row in block)]
+            note = _Note(f"… {plural(earlier, 'earlier message')}. /tree and /export have them all.")
+            drawn.appendleft((note, note(self._look)))
+        return self._record(list(drawn))
+
+    def _record(self, drawn: list[tuple[Block, list[str]]]) -> list[str]:
+        self._written += [(block, len(rows)) for block, rows in drawn]
+        return [row for _, rows in drawn for row in rows]
+
+
+def divider(label: str) -> Block:
+    """Says that what follows does not continue what is above."""
+    return lambda look: ["", look.canvas.row(("accent bold", f"━━ {label} ━━"))]
+
+
+def _draw(block: Block, look: Look) -> list[str]:
+    """One block that cannot be drawn must not end the program, or keep a session from opening."""
+    try:
+        return block(look)
+    except Exception as error:
+        return note_rows(look.canvas, f"This part cannot be shown; /export has it. {describe(error)}", "error")
