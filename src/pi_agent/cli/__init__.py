@@ -10,6 +10,8 @@ _PACKAGE_COMMANDS = ("install", "remove", "uninstall", "list", "update")
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() == "ascii":  # Every other character in a path would be garbled.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.disable()  # Start-up makes many objects and no garbage. `started` turns collection back on.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # Its own command line costs 50 ms to load.
     os.environ |= {"AI_AGENT": "pi", "PI_CODING_AGENT": "true"}

@@ -2,7 +2,9 @@
 
 import argparse
 import asyncio
+import errno
 import os
+import signal
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, suppress
@@ -15,6 +17,7 @@ from pi_agent.cli.flags import config_from, make_parser, parse
 from pi_agent.modes.launch import Launch
 from pi_agent.runtime.config import Config
 from pi_agent.runtime.runtime import Runtime
+from pi_agent.tools.file_text import with_line_feeds
 from pi_ai import __version__
 from pi_ai.errors import PiError
 
@@ -28,6 +31,8 @@ def main(argv: list[str]) -> int:
         Path.cwd()
     except FileNotFoundError:
         raise PiError("The working directory no longer exists. Change to one that does.") from None
+    if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # As inherited, it would make every command seem to succeed.
     config = config_from(flags)
     if flags.offline:
         os.environ["PI_OFFLINE"] = "1"
@@ -79,8 +84,12 @@ def _piped_text() -> str:
         return ""
     os.set_blocking(0, True)  # Else a pause in the input would pass for its end.
     data = bytearray()
-    while len(data) <= MAX_PIPED_BYTES and (chunk := os.read(0, 1 << 16)):  # One long `read` can miss a Ctrl+C.
-        data += chunk
+    try:
+        while len(data) <= MAX_PIPED_BYTES and (chunk := os.read(0, 1 << 16)):  # One long `read` can miss a Ctrl+C.
+            data += chunk
+    except OSError as error:
+        if error.errno != errno.EBADF:  # `nohup` leaves a stdin that is open for writing only.
+            raise PiError(f"Cannot read the piped input: {error.strerror}.") from None
     if len(data) > MAX_PIPED_BYTES:
         raise PiError(f"The piped input is over the limit of {MAX_PIPED_BYTES >> 20} MB. Save it, and name the file.")
     try:
@@ -89,7 +98,7 @@ def _piped_text() -> str:
         raise PiError(f"The piped input is not UTF-8 text (at byte {error.start}).") from None
     if "\0" in text:
         raise PiError("The piped input is binary, not text.")
-    return text.replace("\r\n", "\n").strip("\n") if text.strip() else ""
+    return with_line_feeds(text).strip("\n") if text.strip() else ""
 
 
 def _export(config: Config, reference: str, words: list[str]) -> Path:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import select
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -24,6 +25,7 @@ from pi_ai.messages import Usage
 from pi_ai.record import Event
 
 _NOT_IN_THE_PROTOCOL = frozenset({Notice, ModelSelect, SessionStart, SessionShutdown, SessionTree})
+_STUCK_S = 0.5
 _READER_LEFT = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
@@ -62,8 +64,16 @@ class Stdout:
                 self._file.flush()
         except OSError as error:
             self.error = error
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._file.fileno())  # Else closing the file fails again.
+            self._discard()  # Else closing the file fails again.
             self.on_error()
+
+    def discard_if_stuck(self) -> None:
+        """A reader that has stopped reading must not hold up an orderly end."""
+        if not select.select([], [self._file], [], _STUCK_S)[1]:
+            self._discard()
+
+    def _discard(self) -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self._file.fileno())
 
     def write_record(self, record: object, *, flush: bool = True) -> None:
         line = jsonio.dumps(record)
@@ -113,7 +123,7 @@ async def run_headless(
     runtime = Runtime(launch.config, ui=ui, mode=mode, listener=tell_about)
     task = asyncio.ensure_future(work(runtime))
     out.on_error = task.cancel
-    with stopping_on_signals(task.cancel) as signals:
+    with stopping_on_signals(task.cancel, unblock=out.discard_if_stuck) as signals:
         try:
             await asyncio.wait([task])
         finally:

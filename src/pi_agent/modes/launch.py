@@ -100,12 +100,14 @@ def is_flag(word: str) -> bool:
 
 @contextmanager
 def stopping_on_signals(
-    stop: Callable[[], object], before_exit: Callable[[], object] = lambda: None
+    stop: Callable[[], object],
+    before_exit: Callable[[], object] = lambda: None,
+    unblock: Callable[[], object] = lambda: None,
 ) -> Iterator[list[int]]:
     """Call `stop` on the event loop at the first signal. Gives the list of signals received.
 
     A second signal, or a clean-up that takes too long, ends the process at once. These are plain handlers, not the
-    event loop's, so that they also work while a write to a full pipe blocks the loop.
+    event loop's, so that they also work while a write to a full pipe blocks the loop; `unblock` can end that.
     """
     loop, received = asyncio.get_running_loop(), list[int]()
 
@@ -118,6 +120,7 @@ def stopping_on_signals(
         if sys.platform != "win32":
             signal.signal(signal.SIGALRM, handle)
             signal.alarm(_GRACE_S)
+            unblock()
 
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     ignored_hangup = [n for n in numbers if n.name == "SIGHUP" and signal.getsignal(n) is signal.SIG_IGN]  # nohup

@@ -82,7 +82,7 @@ class Session:
         if not header:
             session._warn(f"{path} has lost its header, so its project folder is taken to be {session.cwd}.")
         if version not in (1, 2, VERSION):
-            session._warn(f"{path} is in format version {version}, and {VERSION} is the latest that we know.")
+            session._warn(f"{path} is in format version {version!r}, and {VERSION} is the latest that we know.")
         session._warn_of_damage()
         return session
 
