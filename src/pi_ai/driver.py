@@ -32,6 +32,8 @@ from pi_ai.wire.call import Call
 from pi_ai.wire.protocol import Decoder
 
 MAX_REPLY_BYTES = 256 << 20
+MAX_CONTENT_CHARS = 64 << 20  # Storing and showing a reply takes several copies of it.
+_CHECK_EVERY_BYTES = 4 << 20
 _MAX_ERROR_BYTES = 1 << 20
 _KEEP_ALIVE_FACTOR = 12  # Keep-alives alone stretch the idle time-out this far: by default, to an hour.
 _TAIL_WAIT_S = 0.25  # The end of the body follows the last event at once, and reading it keeps the connection.
@@ -143,14 +145,16 @@ class Driver:
                 if not self._started:
                     self._started = True
                     yield Start()
-                framer, decoder, received = protocol.framer(), protocol.decoder(call, out), 0
+                framer, decoder = protocol.framer(), protocol.decoder(call, out)
+                received, next_check_bytes = 0, MAX_CONTENT_CHARS
                 empty_since_s, most_empty_s = 0.0, (self._idle_timeout_s or float("inf")) * _KEEP_ALIVE_FACTOR
                 while not out.finished:
                     with watchdog:
                         chunk = await anext(chunks, None)
                     received += len(chunk or b"")
-                    if received > MAX_REPLY_BYTES:
-                        raise self._fault(f"sent more than the limit of {MAX_REPLY_BYTES >> 20} MB in one reply")
+                    if received > next_check_bytes:
+                        self._check_size(received)
+                        next_check_bytes += _CHECK_EVERY_BYTES
                     if not empty_since_s:
                         empty_since_s = time.monotonic()
                     elif time.monotonic() - empty_since_s > most_empty_s:
@@ -184,6 +188,12 @@ class Driver:
             yield event
         if self.abort.requested:
             raise Aborted
+
+    def _check_size(self, received_bytes: int) -> None:
+        if received_bytes > MAX_REPLY_BYTES:
+            raise self._fault(f"sent more than the limit of {MAX_REPLY_BYTES >> 20} MB in one reply")
+        if sum(sum(map(len, block.pieces)) for block in self.out.blocks) > MAX_CONTENT_CHARS:
+            raise self._fault(f"sent more than the limit of {MAX_CONTENT_CHARS >> 20} MB of content in one reply")
 
     def _decode(self, decoder: Decoder, payload: bytes) -> None:
         try:
