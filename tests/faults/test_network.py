@@ -111,6 +111,7 @@ WITHOUT_END = {
     "line": (lambda: chain([HEAD, b"data: "], repeat(b"x" * 65536)), "limit of 64 MB"),
     "tiny-lines": (lambda: chain([HEAD], repeat(b"xx\n" * 20000)), "limit of 64 MB"),
     "reply": (lambda: chain([HEAD], repeat(b":" + b"x" * 65536 + b"\n")), "limit of 256 MB"),
+    "text": (lambda: chain([HEAD], repeat(delta(content="x" * 65536))), "64 MB of content"),
     "calls": (lambda: chain([HEAD], calls_without_end()), "limit of 50000"),
     "comments": (lambda: slowly(chain([HEAD], repeat(b": ping\n\n"))), "timed out"),
     "empty-deltas": (lambda: slowly(chain([HEAD], repeat(delta(content="")))), "timed out"),

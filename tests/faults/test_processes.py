@@ -62,7 +62,7 @@ def test_a_signal_while_stdout_is_full_still_ends_the_agent_and_its_commands(pi,
         time.sleep(1)  # Progress reports fill the pipe, which nobody reads.
         process.terminate()
         assert process.wait(20) == 143
-    provider.wait_for(lambda: all(map(has_ended, pids)))
+    assert all(map(has_ended, pids)) and "aborted" in pi.resume().results[0].text
 
 
 def ends_quietly(process, number=signal.SIGINT):
@@ -131,6 +131,14 @@ def test_a_closed_standard_stream_is_like_an_empty_one(pi, provider, closed):
     assert pi.resume().results[0].text.strip() == "fine"
 
 
+def test_what_a_launcher_leaves_behind_changes_no_result(pi):
+    def launch():
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 0)  # As nohup does.
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    assert "code 3" in pi.results(bash("exit 3"), preexec_fn=launch)[0]
+
+
 def test_a_working_directory_that_is_deleted_is_named_as_the_cause(pi, provider):
     provider.will(bash('rmdir "$PWD"')).will(bash("ls")).will("done")
     assert pi.run("go").stdout == b"done\n"
@@ -144,11 +152,11 @@ def test_a_bare_ascii_environment_with_no_home_handles_any_name_and_text(pi, pro
     folder.mkdir()
     (folder / "é.txt").write_text("naïve\n", encoding="utf-8")
     provider.will(call("read", {"path": "é.txt"}), bash("cat é.txt")).will("ça va 😀")
-    bare = {"LC_ALL": "C", "PATH": os.defpath, "PI_CODING_AGENT_DIR": str(pi.agent_dir)}
+    bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "PATH": os.defpath, "PI_CODING_AGENT_DIR": str(pi.agent_dir)}
     bare |= {name: os.environ[name] for name in ("PI_OFFLINE", "AWS_EC2_METADATA_DISABLED", "NO_GCE_CHECK")}
     assert pi.run("@é.txt", "où?", cwd=folder, env=bare).stdout.decode() == "ça va 😀\n"
     assert [result.text.strip() for result in provider.requests[-1].results] == ["naïve"] * 2
-    assert provider.requests[-1].user_texts[0].endswith("où?")
+    assert provider.requests[-1].user_texts[0].endswith("où?") and str(folder) in provider.requests[-1].system
 
 
 def test_a_prompt_that_is_not_text_is_refused(pi):
