@@ -109,7 +109,7 @@ def _as_user_content(result: ToolResultMessage, target: Target) -> UserMessage:
 
 
 def move_result_images(messages: list[Message], target: Target) -> list[Message]:
-    """Images that a result cannot hold follow its batch in a user message."""
+    """Images that a result cannot hold follow its batch in a user message. So do later ones, to keep the order."""
     in_results = target.compat.supports_images_in_tool_results
     in_errors = in_results and target.compat.supports_images_in_error_results
     if in_errors or not target.model.vision:
@@ -121,7 +121,9 @@ def move_result_images(messages: list[Message], target: Target) -> list[Message]
             if waiting:
                 moved.append(UserMessage(content=waiting, timestamp=0))
                 waiting = []
-        elif (message.is_error or not in_results) and (images := [b for b in message.content if b.type == "image"]):
+        elif (waiting or message.is_error or not in_results) and (
+            images := [block for block in message.content if block.type == "image"]
+        ):
             target.report(f"moved the images of the result {quoted(message.tool_call_id)} into a user message")
             waiting += [TextContent(text=f"From the result of {message.tool_name}:"), *images]
             texts = [block for block in message.content if block.type == "text"]
