@@ -108,3 +108,15 @@ async def test_a_session_whose_folder_is_gone_continues_only_as_a_fork(provider,
     with pytest.raises(PiError, match="is gone"):
         runtime_for(session=runtime.session.path)
     assert runtime_for(fork=runtime.session.path).cwd == project
+
+
+async def test_a_move_that_was_overtaken_by_another_does_nothing(provider, runtime_for):
+    def overtaking(pi):
+        pi.on("session_before_fork")(lambda event, ctx: ctx.sessions.new())
+
+    provider.always("ok")
+    async with runtime_for(extensions=[overtaking]) as runtime:
+        await runtime.prompt("one")
+        with pytest.raises(PiError, match="in the meantime"):
+            await runtime.sessions.clone()
+        assert runtime.session.view().messages == []

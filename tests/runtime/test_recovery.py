@@ -212,3 +212,18 @@ async def test_a_fallback_has_the_level_that_it_was_listed_with(provider, runtim
     provider.will(fail("quota")).will("done")
     async with runtime_for(fallback=[provider.model(ANTHROPIC).ref + ":low"]) as runtime:
         assert (await runtime.prompt("go")).thinking_level == "low"
+
+
+async def test_a_fallback_without_a_key_does_not_hide_the_next(provider, runtime_for):
+    provider.will(fail("quota")).will("done")
+    keyless = provider.model().model_copy(update={"provider": "groq"})
+    async with runtime_for(fallback=[keyless, provider.model(ANTHROPIC).ref]) as runtime:
+        assert (await runtime.prompt("go")).api == ANTHROPIC
+
+
+async def test_a_cap_stops_a_paid_model_that_reports_no_usage(provider, runtime_for, agent_dir):
+    provider.write_models_json(agent_dir, [provider.model(cost=PRICE)])
+    provider.always(call("bash", {"command": "true"}), usage(0, 0))
+    async with runtime_for(max_cost=1) as runtime:
+        assert "does not report" in (await runtime.prompt("go")).error_message
+    assert len(provider.requests) == 1

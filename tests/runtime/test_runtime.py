@@ -143,3 +143,11 @@ async def test_a_key_can_be_given_for_a_glob_of_one_provider(provider, runtime_f
     with pytest.raises(PiError, match="which provider"):
         async with runtime_for(model=None, scoped_models=["*"], api_key="given-1"):
             pass
+
+
+async def test_changes_to_the_tools_apply_to_those_that_a_resumed_session_had(provider, runtime_for):
+    provider.always("ok")
+    for tools in (["read", "ls"], ["+grep", "-ls"]):
+        async with runtime_for(tools=tools, continue_latest=True) as runtime:
+            await runtime.prompt("go")
+    assert sorted(provider.requests[-1].tools) == ["grep", "read"]

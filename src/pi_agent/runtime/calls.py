@@ -71,5 +71,5 @@ class Calls:
     async def complete(self, model: Model, context: Prompt, /, **options: Unpack[Options]) -> AssistantMessage:
         """A call outside the conversation, which counts towards the cap."""
         message = await self.stream(model, context, **options).result()
-        self._runtime.budget.spend(message.usage)
+        self._runtime.budget.pay_for(message)
         return message

@@ -102,7 +102,9 @@ class ModelChoice:
 
     def next_fallback(self) -> Model | None:
         passed = {*self.exhausted, self.require().ref}
-        return next((each.model for each in self.fallbacks if each.model.ref not in passed), None)
+        left = [each.model for each in self.fallbacks if each.model.ref not in passed]
+        # One with no key must not end the run while there are others. As the last, it says which key to set.
+        return min(left, key=lambda model: not self.usable(model.provider), default=None)
 
     async def fall_back(self, model: Model, failure: Failure) -> None:
         failed = self.require().ref

@@ -117,14 +117,15 @@ class Navigator:
         to_id = entry.parent_id if prompt else entry.id
         await self._ask(SessionBeforeTree(runtime.session.leaf_id, to_id))
         from_id = runtime.session.leaf_id
-        summary = (
-            await runtime.exclusively(lambda: runtime.summaries.of_branch(to_id, instructions)) if summarize else None
-        )
-        if summary:
-            compaction.record_branch(runtime.session, to_id, summary)
-        else:
-            runtime.session.move_to(to_id)
-        runtime.tools.restore()
+
+        async def move() -> None:
+            if summarize and (summary := await runtime.summaries.of_branch(to_id, instructions)):
+                compaction.record_branch(runtime.session, to_id, summary)
+            else:
+                runtime.session.move_to(to_id)
+            runtime.tools.restore()
+
+        await (runtime.exclusively(move) if summarize else move())
         await runtime.emit(SessionTree(from_id, to_id))
         return prompt.text if prompt else None
 
@@ -152,10 +153,13 @@ class Navigator:
         raise PiError(f"This session has no entry {entry_id!r}.")
 
     async def _ask(self, event: Intervention) -> None:
+        session = self._runtime.session
         _, decision = await self._runtime.host.intervene(event)
         if isinstance(decision, Block):
             raise NothingDone(decision.reason)
         await self._runtime.stop()
+        if self._runtime.session is not session:
+            raise PiError("Another session was opened in the meantime, so nothing was done.")
 
 
 def _refuse_clashes(config: Config) -> None:

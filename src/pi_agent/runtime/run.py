@@ -120,7 +120,9 @@ class Run(Hooks):
         entry = self._runtime.session.append_message(message)
         self._draft.clear()
         self._added.append(message)
-        if isinstance(message, AssistantMessage | ToolResultMessage):
+        if isinstance(message, AssistantMessage):
+            self._runtime.budget.pay_for(message)
+        elif isinstance(message, ToolResultMessage):
             self._runtime.budget.spend(message.usage)
         await self._runtime.emit(event)
         if isinstance(message, AssistantMessage):

@@ -95,7 +95,7 @@ class Toolset:
         changes = [message for message in view.messages if type(message) is SystemMessage]
         declared = [tool.name for tool in view.system.tools_added or ()]
         self._switched = {}
-        if config.tools is not None or config.no_builtin_tools:
+        if self._allowed is not None or config.no_builtin_tools:
             if self._allowed is None or _matches("tool_search", self._allowed):  # No flag names what a search loaded.
                 self.activate(*(name for name in declared if name not in known or known[name].exposure in _UNDECLARED))
         elif changes:
@@ -105,6 +105,7 @@ class Toolset:
                 removed = [gone.name for change in changes for gone in change.tools_removed or ()]
                 self.deactivate(*builtins, *(name for name in removed if "mcp_" not in name))
             self.activate(*declared)
+            self._switched |= {entry[1:]: entry.startswith("+") for entry in self._changes}
 
     def check_names(self) -> None:
         """Refuse a mistyped flag. MCP tools cannot be checked, as their servers connect later."""
