@@ -50,7 +50,7 @@ def _medians(run: Run, row: Row, names: list[str], scale: int, repeats: int) -> 
         run(row, "pi", 1)  # Node.js compiles a module when it first runs. The others' bytecode is made at install.
         warmed.touch()
     samples = {name: [run(row, name, scale)] for name in names}
-    first = {name: taken[0].ms for name, taken in samples.items() if SUBJECTS[name].is_peer}
+    first = {name: taken[0].ms for name, taken in samples.items() if SUBJECTS[name].kind == "peer"}
     racing = [name for name in names if name not in first or first[name] <= min(first.values()) * _OUT_OF_THE_RACE]
     for name in racing * (repeats - 1):
         samples[name].append(run(row, name, scale))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from pi_ai.testing.scripted.dialects import DIALECTS
 
 CHAT = "openai-completions"
 KEY = "sk-bench"
-TIMEOUT_S = 300
+_TIMEOUT_S = 300
 _QUIET = {
     "AWS_EC2_METADATA_DISABLED": "true",
     "NO_GCE_CHECK": "true",
@@ -99,7 +100,11 @@ class Bench:
 
     def finish(self, process: subprocess.Popen[bytes]) -> tuple[str, Figures]:
         """Wait for a process from `start`. Gives the rest of its output, and its figures."""
-        out, errors = process.communicate(timeout=TIMEOUT_S)
+        try:
+            out, errors = process.communicate(timeout=_TIMEOUT_S)
+        except BaseException:  # It is in a session of its own, so Ctrl+C does not reach it.
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
         if process.returncode:
             raise WrongResult(f"status {process.returncode}: {(errors or b'').decode()[-2000:]}")
         started_s, wall_s, cpu_s, peak = map(float, self._report.read_text().split())

@@ -19,12 +19,14 @@ Medians = dict[str, Sample]
 
 
 def comparison(results: list[tuple[Row, Medians]], scale: int, units: tuple[str, ...]) -> str:
-    """One column for each subject, then ours as a share of the best peer's. `units` are fields of `Sample`."""
+    """One column for each subject, then ours as a share of the best of each kind. `units` are fields of `Sample`."""
     names = [name for name in SUBJECTS if any(name in medians for _, medians in results)]
-    lines = [["Work", *(SUBJECTS[name].title for name in names), "Ours ÷ best peer"]]
+    kinds = [kind for kind in ("peer", "bare loop") if any(SUBJECTS[name].kind == kind for name in names)]
+    lines = [["Work", *(SUBJECTS[name].title for name in names), *(f"Ours ÷ best {kind}" for kind in kinds)]]
     for row, medians in results:
         cells = [_figures(medians[name], units) if name in medians else "" for name in names]
-        lines.append([_title(row, scale), *cells, " / ".join(filter(None, (_ratio(medians, unit) for unit in units)))])
+        ratios = [[_ratio(medians, unit, kind) for unit in units] for kind in kinds]
+        lines.append([_title(row, scale), *cells, *(" / ".join(each) if any(each) else "" for each in ratios)])
     return _table(lines)
 
 
@@ -41,7 +43,7 @@ def setting(names: Iterable[str], repeats: int) -> str:
     named = re.search(r"model name\s*: (.*)", cpu_info.read_text()) if cpu_info.exists() else None
     machine = f"{os.cpu_count()} cores of {named[1] if named else platform.machine()}, {platform.system()}"
     versions = "\n".join(f"- {version}" for version in dict.fromkeys(map(subjects.version, names)))
-    return f"Measured on {date.today()} on {machine}. Medians of {repeats} runs.\n\n{versions}"
+    return f"Measured on {date.today()} on {machine}. Runs for each median: {repeats}.\n\n{versions}"
 
 
 def update_page(sections: dict[str, str]) -> None:
@@ -61,12 +63,14 @@ def _figures(sample: Sample, units: tuple[str, ...]) -> str:
     return " / ".join(f"{getattr(sample, unit):,.0f}" for unit in units)
 
 
-def _ratio(medians: Medians, unit: str) -> str:
-    best = min((getattr(sample, unit) for name, sample in medians.items() if SUBJECTS[name].is_peer), default=0)
-    if not best or "ours" not in medians:
+def _ratio(medians: Medians, unit: str, kind: str) -> str:
+    best = min((getattr(sample, unit) for name, sample in medians.items() if SUBJECTS[name].kind == kind), default=None)
+    if best is None or "ours" not in medians:
         return ""
+    if not best:
+        return "–"
     ratio = round(getattr(medians["ours"], unit) / best, 2)
-    return f"**{ratio:.2f}**" if ratio > _TARGET else f"{ratio:.2f}"
+    return f"**{ratio:.2f}**" if kind == "peer" and ratio > _TARGET else f"{ratio:.2f}"
 
 
 def _table(lines: list[list[str]]) -> str:

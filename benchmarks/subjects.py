@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import zlib
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -22,19 +23,19 @@ class Subject(Struct, frozen=True):
     client: str
     """The name of its file in clients/, without `_client` and the extension."""
     packages: tuple[str, ...] = ()
-    is_peer: bool = True
+    kind: Literal["ours", "peer", "bare loop"] = "peer"
 
 
 SUBJECTS = {
-    "ours": Subject("Ours", "ours", ("pi-python",), is_peer=False),
-    "ours-all": Subject("Ours with `[all]`", "ours", ("pi-python[all]",), is_peer=False),
+    "ours": Subject("Ours", "ours", ("pi-python",), "ours"),
+    "ours-all": Subject("Ours with `[all]`", "ours", ("pi-python[all]",), "ours"),
     "pi": Subject("Pi", "pi"),
     "tau": Subject("tau", "tau", ("tau-ai==0.4.8",)),
     "openai": Subject("openai SDK", "openai", ("openai",)),
     "pydantic-ai": Subject("pydantic-ai", "pydantic_ai", ("pydantic-ai-slim[openai]",)),
     "litellm": Subject("litellm", "litellm", ("litellm",)),
-    "bare": Subject("Bare httpx", "httpx", ("httpx", "msgspec"), is_peer=False),
-    "bare-aiohttp": Subject("Bare on aiohttp", "aiohttp", ("httpx-aiohttp", "msgspec"), is_peer=False),
+    "bare": Subject("Bare httpx", "httpx", ("httpx", "msgspec"), "bare loop"),
+    "bare-aiohttp": Subject("Bare on aiohttp", "aiohttp", ("httpx-aiohttp", "msgspec"), "bare loop"),
 }
 
 
