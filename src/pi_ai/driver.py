@@ -27,7 +27,7 @@ from pi_ai.events import Done, Error, Start, StreamEvent
 from pi_ai.failure import Failure, FailureError, FailureKind
 from pi_ai.messages import AssistantMessage, Context
 from pi_ai.model import Model
-from pi_ai.options import Options
+from pi_ai.options import Options, Request
 from pi_ai.wire.call import Call
 from pi_ai.wire.protocol import Decoder
 
@@ -114,7 +114,8 @@ class Driver:
         built.headers |= self._options.get("headers", {})
         if on_request := self._options.get("on_request"):
             built.body = jsonio.loads(body)
-            built = await settled(on_request(built)) or built
+            replacement: Request | None = await settled(on_request(built))
+            built = replacement or built
             body = jsonio.dumps(built.body)
         layers = (_HEADERS, built.headers, access.headers, self._options.get("headers", {}))
         headers = httpx.Headers({name.lower(): text for layer in layers for name, text in layer.items()}, "utf-8")
