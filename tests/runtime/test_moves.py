@@ -1,6 +1,7 @@
 """Leaving one session for another, and stopping: what carries over, and what cannot slip in between."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -120,3 +121,13 @@ async def test_a_move_that_was_overtaken_by_another_does_nothing(provider, runti
         with pytest.raises(PiError, match="in the meantime"):
             await runtime.sessions.clone()
         assert runtime.session.view().messages == []
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+async def test_a_trust_flag_also_holds_in_the_folder_of_a_resumed_session(provider, runtime_for, tmp_path, trusted):
+    provider.always("ok")
+    (tmp_path / "other").mkdir()
+    async with runtime_for(cwd=tmp_path / "other") as runtime:
+        await runtime.prompt("one")
+    (runtime.agent_dir / "trust.json").write_text(json.dumps({str(runtime.cwd): not trusted}))
+    assert runtime_for(session=runtime.session.path, trusted=trusted).trusted is trusted

@@ -151,3 +151,10 @@ async def test_changes_to_the_tools_apply_to_those_that_a_resumed_session_had(pr
         async with runtime_for(tools=tools, continue_latest=True) as runtime:
             await runtime.prompt("go")
     assert sorted(provider.requests[-1].tools) == ["grep", "read"]
+
+
+async def test_the_last_text_comes_without_the_space_around_it(provider, runtime_for):
+    provider.will(" ok\n")
+    async with runtime_for() as runtime:
+        await runtime.prompt("one")
+        assert await execute(runtime, "get_last_assistant_text", {}) == {"text": "ok"}

@@ -310,7 +310,7 @@ def get_messages(runtime: Runtime) -> JsonObject:
 @command
 def get_last_assistant_text(runtime: Runtime) -> JsonObject:
     replies = (message for message in reversed(runtime.session.view().messages) if message.role == "assistant")
-    return {"text": next((reply.text for reply in replies if reply.text.strip()), None)}
+    return {"text": next((reply.text.strip() for reply in replies if reply.text.strip()), None)}
 
 
 @command

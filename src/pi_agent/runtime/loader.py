@@ -40,7 +40,7 @@ class Loader:
 
     def project_at(self, cwd: Path) -> Project:
         runtime = self._runtime
-        return Project.read(runtime.agent_dir, cwd, self.trust.get(cwd), self._overrides)
+        return Project.read(runtime.agent_dir, cwd, self.trust.get(cwd, runtime.config.trusted), self._overrides)
 
     def override(self, settings: JsonObject) -> None:
         """Read the settings again, with these on top for the rest of this runtime's life."""

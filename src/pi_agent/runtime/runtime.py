@@ -73,7 +73,6 @@ class Runtime:
         cwd = Path(config.cwd).expanduser().resolve()
         if not cwd.is_dir():
             raise PiError(f"{cwd} is not a folder.")
-        self.loader.trust = {} if config.trusted is None else {cwd: config.trusted}
         self.project = self.loader.project_at(cwd)
         self.session = self.sessions.first()
         self.project = self.loader.project_of(self.session)
