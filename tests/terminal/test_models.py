@@ -86,7 +86,9 @@ def test_thinking_levels_and_the_models_to_cycle_through(pi, provider, settings)
 
 
 def test_the_first_start_leads_to_a_login_that_never_shows_the_key(window, agent_dir, settings):
-    shown = window(*PI).asks("Pi needs a model").shows("ANTHROPIC_API_KEY").type(ENTER).asks("Log in to")
+    shown = window(*PI, columns=44).asks("Pi needs a model").shows("ANTHROPIC_API_KEY")
+    assert "…" not in shown.editor
+    shown.type(ENTER).asks("Log in to")
     shown.type("groq", ENTER).asks("API key for groq").type(pasted("gsk-secret\n")).asks("› ••••••••••").type(ENTER)
     shown.shows("Saved the credential", "Model: groq/", "% of ")
     assert json.loads((agent_dir / "auth.json").read_text())["groq"]["key"] == "gsk-secret"

@@ -45,6 +45,12 @@ def test_expanding_writes_again_from_the_first_thing_that_was_folded(window, pro
     assert shown.text.count("Shown again") == 1 and shown.text.count("end19.") == 1
 
 
+def test_a_row_whose_width_is_in_doubt_does_not_cost_the_row_above(window, provider, after_a_shell):
+    provider.will(f"**{'👩‍🔧 ' * 20}**")  # Libraries and terminals disagree on joined characters.
+    shown = window(*after_a_shell, "go", columns=60, env={"TERM": "xterm-256color"}).settles("👩")
+    shown.type(ctrl("t"), "x").holds("x").shows(" ".join(BEFORE))
+
+
 @pytest.mark.skipif(not shutil.which("tmux"), reason="it needs tmux, a terminal that wraps its rows again")
 def test_dragging_the_edge_of_tmux_leaves_one_copy(provider, after_a_shell, project, bytecode, monkeypatch):
     def tmux(*arguments):

@@ -38,7 +38,9 @@ def test_the_resume_picker_previews_searches_renames_and_deletes(pi, saved, tmp_
 
 def test_name_session_new_and_resume(pi):
     window = pi("one").settles("Heard one.").send("/name My task").shows("· My task")
-    window.send("/session").shows("Name My task", ".jsonl", "1 yours, 1 replies").send("/new").shows("New session")
+    window.send("/session").shows("Name My task", ".jsonl", "1 prompt, 1 answer, 0 tool calls").send("/new").shows(
+        "New session"
+    )
     window.send("/resume").asks("My task").type(ENTER).shows("Resumed session ━━ › one Heard one.")
 
 

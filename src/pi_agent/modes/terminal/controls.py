@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pi_agent.modes.terminal import actions, commands, sending
 from pi_agent.modes.terminal.device.keys import BACKGROUND, Key
+from pi_agent.modes.terminal.editing.field import Field
 
 if TYPE_CHECKING:
     from pi_agent.modes.terminal.app import App
@@ -76,7 +77,7 @@ class Controls:
         if key.name == BACKGROUND:
             app.appearance.background_reported(key.text)
         elif app.dialogs:
-            app.dialogs[-1].handle(key, keymap)
+            self._type_into(app.dialogs[-1].field, lambda: app.dialogs[-1].handle(key, keymap))
         elif app.editor.intercept(key):
             pass
         elif key.name in app.appearance.shortcuts:
@@ -85,7 +86,12 @@ class Controls:
         elif action := keymap.find(key, self._actions()):
             action()
         else:
-            app.editor.handle(key)
+            self._type_into(app.editor.field, lambda: app.editor.handle(key))
+
+    def _type_into(self, field: Field, handle: Callable[[], None]) -> None:
+        before = field.text
+        handle()
+        if field.text != before:
             self._typed_at = time.monotonic()
 
     def _actions(self) -> dict[str, Callable[[], object]]:

@@ -40,6 +40,6 @@ class Outbox:
                     self.opening = ""
             case AgentSettled(aborted=False, error_message=None):  # What is missing, an extension has replaced.
                 self.opening, self._taken = "", Counter()
-            case AgentSettled() | SessionStart() | SessionTree():
+            case AgentSettled() | SessionStart(reason="new" | "resume" | "fork") | SessionTree():
                 self._app.editor.put_back(self.opening, *self._taken.elements())
                 self.opening, self._taken = "", Counter()

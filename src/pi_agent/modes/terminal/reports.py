@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from pi_agent.modes.terminal.device.keymap import ACTIONS
-from pi_agent.modes.terminal.view.figures import count, short_path
+from pi_agent.modes.terminal.view.figures import count, plural, short_path
 from pi_agent.modes.terminal.view.footer import cost
 from pi_agent.modes.terminal.view.look import Look
 from pi_agent.prompt import system_change
@@ -41,11 +41,12 @@ async def session(app: "App", _: str) -> None:
     current = app.runtime.session
     stats, context = current.stats(), (await execute(app.runtime, "get_session_stats", {})).get("contextUsage")
     cache = f"{stats.cache_read_tokens:,} read, {stats.cache_write_tokens:,} written"
+    counts = {"prompt": stats.user_messages, "answer": stats.assistant_messages, "tool call": stats.tool_calls}
     facts = {
         "Name": current.name,
         "File": short_path(current.path) if current.path else "none: this session is not saved",
         "Id": current.id,
-        "Messages": f"{stats.user_messages:,} yours, {stats.assistant_messages:,} replies, {stats.tool_calls:,} calls",
+        "Messages": ", ".join(plural(number, noun) for noun, number in counts.items()),
         "Tokens": f"{stats.input_tokens:,} in, {stats.output_tokens:,} out",
         "Cache": cache,
         "Cost": cost(stats) + " (a model has no known price)" * stats.cost_unknown,

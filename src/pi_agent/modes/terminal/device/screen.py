@@ -33,6 +33,7 @@ _USUAL_SIZE = os.terminal_size((80, 24))
 class Screen:
     def __init__(self) -> None:
         self.width, self.height = _size()
+        self._painted_width = self.width
         self._live: list[str] = []
         self._cursor_row = 0
         self._above: list[str] = []
@@ -84,7 +85,7 @@ class Screen:
         up_to_cursor, shown, _ = live[self._cursor_row].partition(CURSOR)
         # Writing the start of the row again lets the terminal find the column, by its own idea of each width.
         parts += [_up(len(live) - 1 - self._cursor_row), "\r", up_to_cursor + SHOW_CURSOR if shown else "", _END]
-        self._live, self._prelude = live, ""
+        self._live, self._prelude, self._painted_width = live, "", self.width
         write("".join(parts))
 
     def leave(self) -> None:
@@ -100,7 +101,8 @@ class Screen:
         """How many rows the terminal has made of these, which may be from when it was wider."""
         if re.fullmatch(_CUTTING_TERMINALS, os.environ.get("TERM", "dumb")):
             return len(rows)
-        return sum(max(math.ceil(cells(printable(row)) / self.width), 1) for row in rows)
+        widths = (min(cells(printable(row)), self._painted_width) for row in rows)  # Any excess was cut off.
+        return sum(max(math.ceil(width / self.width), 1) for width in widths)
 
 
 def write(text: str) -> None:

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 _LOG_IN, _LOCAL, _DEMO = "Log in", "Use a local server", "Try the demo"
 _OPTIONS = {
-    _LOG_IN: "with an API key or an account",
-    _LOCAL: "Ollama, llama.cpp, LM Studio, vLLM",
-    _DEMO: "a replay that needs no key",
+    _LOG_IN: "a key or an account",
+    _LOCAL: "Ollama, vLLM or other",
+    _DEMO: "a replay, with no key",
 }
 _NAMED_VARIABLES = 3
 
