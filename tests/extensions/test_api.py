@@ -138,6 +138,17 @@ async def test_exec_keeps_bytes_and_streams_apart_and_ends_what_it_started(agent
         await provider.until(lambda: has_ended(child))
 
 
+async def test_exec_that_is_cancelled_as_it_starts_leaves_no_child(agent, provider, project):
+    apis = []
+    async with agent(apis.append):
+        task = asyncio.create_task(apis[0].exec("sh", "-c", "sleep 100 & echo $! > new; mv new pid; wait"))
+        await asyncio.sleep(0)
+        provider.wait_for((project / "pid").exists)  # Blocks the loop, so the task has not yet seen its process.
+        child = psutil.Process(int((project / "pid").read_text()))
+        task.cancel()
+        await provider.until(lambda: has_ended(child))
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE

@@ -25,16 +25,15 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
 
 def checked_arguments(tool: AgentTool, arguments: JsonObject) -> JsonObject:
     """Arguments that satisfy the schema, or a `ToolError` that lists what is wrong. The input is not changed."""
-    arguments = jsonio.loads(jsonio.dumps(arguments))  # The tool gets its own copy: the original is in the history.
-    if tool.prepare_arguments:
-        arguments = tool.prepare_arguments(arguments)
+    copy: JsonObject = jsonio.loads(jsonio.dumps(arguments))  # The tool gets its own: the original is in the history.
+    arguments = tool.prepare_arguments(copy) if tool.prepare_arguments else copy
     validator = _validator(jsonio.dumps(tool.parameters))
     if validator.is_valid(_well_formed(arguments)):
         return arguments
-    arguments = _coerced(arguments, tool.parameters)
-    if problems := [*_problems(validator, _well_formed(arguments))]:
+    coerced: JsonObject = _coerced(arguments, tool.parameters)
+    if problems := [*_problems(validator, _well_formed(coerced))]:
         raise ToolError("\n".join([f"The arguments for {tool.name} are not valid:", *problems[:_MAX_PROBLEMS]]))
-    return arguments
+    return coerced
 
 
 def _well_formed(arguments: JsonObject) -> Any:

@@ -49,6 +49,9 @@ async def run_program(argv: Sequence[str], cwd: Path, env: Mapping[str, str], st
             )
         except OSError as error:
             raise PiError(f"Cannot run {argv[0]} in {cwd}: {error.strerror}.") from None
+        except asyncio.CancelledError:  # It is running already, and asyncio would end only the first process.
+            family.kill()
+            raise
         family.mark(process.pid)
         try:
             exit_code = await process.wait()
