@@ -10,6 +10,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,8 +27,11 @@ _LOCK_WAIT_S = 45.0
 _Shape = TypeVar("_Shape", bound=BaseModel)
 
 
+_path = lru_cache(maxsize=8)(Path)  # Every model call asks for the folder, and parsing a path is slow.
+
+
 def default_agent_dir() -> Path:
-    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser().absolute()
+    return _path(os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")).absolute()  # noqa: PTH111
 
 
 def read_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> str | None:

@@ -51,6 +51,9 @@ class JsonDecoder(Decoder):
         self.out.finished = True
 
     def feed(self, payload: bytes) -> None:
+        if payload == b"[DONE]":  # Spares two parsers an exception each.
+            self.done()
+            return
         try:
             value = jsonio.loads(payload)
         except ValueError:
