@@ -26,5 +26,8 @@ else:
         }
         return lazy_exports(__name__, homes)[0](name)
 
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = ["Agent", "AgentTool", "Block", "Hooks", "ToolContext", "ToolError", "ToolResult", "Turn", "run_loop", "tool"]

@@ -1,4 +1,10 @@
-"""One typed interface to every LLM provider."""
+"""One typed interface to every LLM provider.
+
+    reply = pi_ai.complete_sync("anthropic/claude-sonnet-5", "Name three primes.")
+    print(reply.raise_for_failure().text)
+
+`complete`, `stream` and `extract` are async, and each has a `_sync` form. `Options` lists their keywords.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -53,7 +59,7 @@ if TYPE_CHECKING:
     from pi_ai.sync import SyncReply as SyncReply, complete_sync as complete_sync, stream_sync as stream_sync
     from pi_ai.wire import register_protocol as register_protocol
 else:
-    __getattr__, __all__ = lazy_exports(
+    __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
         {
             "auth": "Credentials",

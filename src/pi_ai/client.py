@@ -1,8 +1,8 @@
 """Where calls come from: a catalog, credentials, connections and a limit on concurrency."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
-from typing import TYPE_CHECKING, Self, Unpack
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import httpx
 
@@ -10,16 +10,18 @@ from pi_ai.auth import Credentials
 from pi_ai.catalog import Catalog, default_catalog
 from pi_ai.driver import Driver, Link
 from pi_ai.errors import did_you_mean
-from pi_ai.messages import AssistantMessage, Context, Message, UserMessage
+from pi_ai.messages import AssistantMessage, Context, ImageContent, TextContent, UserMessage
 from pi_ai.model import THINKING_LEVELS, Model
 from pi_ai.options import Options
+from pi_ai.record import Record
 from pi_ai.reply import Reply
 from pi_ai.transport import open_http
 
 if TYPE_CHECKING:
     from pi_ai.catalog.ids import ModelId
 
-Prompt = Context | Sequence[Message] | str
+Prompt = str | Record | Mapping[str, Any] | Sequence[str | Record | Mapping[str, Any]]
+"""Text, a list of texts and images, a message, a list of messages, or a `Context`. A message may be a dict."""
 
 
 class Client:
@@ -47,7 +49,7 @@ class Client:
 
     def stream(self, model: "Model | ModelId | str", context: Prompt, **options: Unpack[Options]) -> Reply:
         """Ask a model, and read its reply as it comes. A failure is the last event, never an exception."""
-        chosen = self.catalog.get_model(model) if isinstance(model, str) else model
+        chosen = self.catalog.as_model(model)
         return Reply(Driver(self._link, chosen, as_context(context), self._defaults | _checked(options)))
 
     async def complete(
@@ -97,11 +99,16 @@ def as_context(prompt: Prompt) -> Context:
         return prompt
     if isinstance(prompt, str):
         return Context.model_construct(messages=[UserMessage(content=prompt)])
-    return Context(messages=list(prompt))
+    items: list[object] = list(prompt) if isinstance(prompt, Sequence) else [prompt]
+    if items and all(isinstance(item, str | TextContent | ImageContent) for item in items):
+        items = [{"role": "user", "content": items}]
+    return Context.model_validate({"messages": items})
 
 
 def _checked(options: Options) -> Options:
     for name in options.keys() - Options.__optional_keys__:
+        if name in ("system", "system_prompt", "instructions", "tools"):
+            raise TypeError(f"There is no option {name}. A Context or an Agent takes system_prompt and tools.")
         raise TypeError(f"There is no option {name}.{did_you_mean(name, Options.__optional_keys__)}")
     if options.get("thinking", "off") not in THINKING_LEVELS:
         raise ValueError(f"thinking must be one of {', '.join(THINKING_LEVELS)}.")

@@ -17,10 +17,12 @@ class Preview(NamedTuple):
     repairs: list[Repair]
 
 
-def preview(model: Model, context: Prompt, *, catalog: Catalog | None = None, **options: Unpack[Options]) -> Preview:
+def preview(
+    model: Model | str, context: Prompt, *, catalog: Catalog | None = None, **options: Unpack[Options]
+) -> Preview:
     """What `stream` would send for the same arguments, and each repair made to the history on the way."""
     catalog = catalog or default_catalog()
-    access = Credentials(catalog, None).placeholder(model)
+    access = Credentials(catalog, None).placeholder(catalog.as_model(model))
     call = wire.prepare(*catalog.resolve(access.model), as_context(context), options)
     request = wire.get_protocol(call.model.api).build_request(call)
     return Preview(request, call.repairs)

@@ -7,8 +7,10 @@ from importlib import import_module
 from pi_ai.collector import treat_as_old, without_collection
 
 
-def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Callable[[str], object], list[str]]:
-    """A package's `__getattr__` and `__all__`, from the space-separated names that each submodule supplies."""
+def lazy_exports(
+    package: str, names_by_module: Mapping[str, str]
+) -> tuple[Callable[[str], object], Callable[[], list[str]], list[str]]:
+    """A package's `__getattr__`, `__dir__` and `__all__`, from the space-separated names of each submodule."""
     homes = {name: module for module, names in names_by_module.items() for name in names.split()}
 
     def load(name: str) -> object:
@@ -20,4 +22,4 @@ def lazy_exports(package: str, names_by_module: Mapping[str, str]) -> tuple[Call
         setattr(sys.modules[package], name, value)
         return value
 
-    return load, sorted(homes)
+    return load, lambda: sorted(homes), sorted(homes)

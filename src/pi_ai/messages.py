@@ -1,15 +1,27 @@
 """What a conversation is made of, in Pi's JSON shapes."""
 
+import base64
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
+from pi_ai.errors import PiError
 from pi_ai.failure import Failure, FailureError
 from pi_ai.jsonio import JsonObject
+from pi_ai.plain import in_pi_shape
 from pi_ai.record import Record, now_ms
 
 StopReason = Literal["pending", "stop", "length", "toolUse", "error", "aborted", "deferred"]
+IMAGE_TYPES = {"image/png": "iVBORw0KGgo", "image/jpeg": "/9j/", "image/gif": "R0lGOD", "image/webp": "UklGR"}
+"""The types that every provider takes, and how a file of each begins in base64."""
+
+
+def image_type(encoded: str) -> str | None:
+    """The MIME type of an image in base64, if it is one that providers take."""
+    return next((kind for kind, start in IMAGE_TYPES.items() if encoded.startswith(start)), None)
 
 
 class TextContent(Record):
@@ -23,6 +35,18 @@ class ImageContent(Record):
     data: str = Field(repr=False)
     """The image file in base64."""
     mime_type: str
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """A PNG, JPEG, GIF or WebP image, at the size that it has."""
+        encoded = base64.b64encode(data).decode()
+        if not (mime_type := image_type(encoded)):
+            raise PiError("This is not a PNG, JPEG, GIF or WebP image.")
+        return cls(data=encoded, mime_type=mime_type)
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Self:
+        return cls.from_bytes(Path(path).read_bytes())
 
 
 class ThinkingContent(Record):
@@ -202,10 +226,27 @@ Message = Annotated[SystemMessage | UserMessage | AssistantMessage | ToolResultM
 
 
 class Context(Record):
-    """Everything that a model is given for one call."""
+    """Everything that a model is given for one call.
+
+    A message may also be given as a string or a chat-completions dict, and a tool as a typed function.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     system_prompt: str | None = None
     messages: list[Message] = Field(default_factory=list)
     tools: list[Tool] | None = None
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _take_plain_messages(cls, messages: object) -> object:
+        return list(in_pi_shape(messages)) if isinstance(messages, list | tuple) else messages
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _take_functions(cls, tools: object) -> object:
+        if not (isinstance(tools, list | tuple) and any(map(callable, tools))):
+            return tools
+        from pi_ai.functions import declare_tool
+
+        return [declare_tool(tool) if callable(tool) else tool for tool in tools]

@@ -49,7 +49,7 @@ async def extract(
     `FailureError` if the call fails, and `ExtractionError` if no answer is valid.
     """
     client = client or default_client()
-    chosen = client.catalog.get_model(model) if isinstance(model, str) else model
+    chosen = client.catalog.as_model(model)
     native = client.catalog.resolve(chosen)[1].supports_output_schema
     root = _root_model(shape)
     if native:

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from pi_agent.core.function_tool import Function, tool
@@ -14,8 +14,8 @@ from pi_agent.core.tool import AgentTool
 from pi_ai.abort import Abort
 from pi_ai.awaiting import settled
 from pi_ai.calls import default_client
-from pi_ai.client import Client
-from pi_ai.messages import AssistantMessage, UserBlock, UserMessage
+from pi_ai.client import Client, Prompt, as_context
+from pi_ai.messages import AssistantMessage, Context, ImageContent, TextContent
 from pi_ai.model import Model
 from pi_ai.options import Options
 from pi_ai.record import Event, Record
@@ -24,8 +24,6 @@ from pi_ai.sync import run_sync
 if TYPE_CHECKING:
     from pi_ai.catalog.ids import ModelId
 
-Input = str | list[UserBlock] | Record
-"""Text, text and image blocks, or a whole message."""
 Listener = Callable[[Any], object]
 """Takes each event. If it is async, the run waits for it."""
 
@@ -48,7 +46,7 @@ class Agent(Hooks):
         *,
         tools: Iterable[AgentTool | Function] = (),
         system_prompt: str | None = None,
-        messages: Iterable[Record] = (),
+        messages: Iterable[Record | Mapping[str, Any]] = (),
         client: Client | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -56,7 +54,7 @@ class Agent(Hooks):
         self.model = model
         self.tools = tools
         self.system_prompt = system_prompt
-        self.messages = list(messages)
+        self.messages = _as_history(list(messages))
         self.options = options
         self.inbox = Inbox()
         self._listeners: list[Listener] = []
@@ -69,7 +67,7 @@ class Agent(Hooks):
 
     @model.setter
     def model(self, model: "Model | ModelId | str") -> None:
-        self._model = self._client.catalog.get_model(model) if isinstance(model, str) else model
+        self._model = self._client.catalog.as_model(model)
 
     @property
     def tools(self) -> tuple[AgentTool, ...]:
@@ -83,7 +81,7 @@ class Agent(Hooks):
             raise ValueError(f"Two tools are named {max(names, key=names.count)}. Rename one with @tool(name=...).")
         self._tools = made
 
-    async def prompt(self, message: Input) -> AssistantMessage:
+    async def prompt(self, message: Prompt) -> AssistantMessage:
         """Run until the model has no more calls and nothing is queued, and give its last reply.
 
         A failed or aborted reply ends the run and is returned, not raised: see `raise_for_failure`.
@@ -101,15 +99,15 @@ class Agent(Hooks):
             self._busy.release()
         return next(each for each in reversed(added) if isinstance(each, AssistantMessage))
 
-    def prompt_sync(self, message: Input) -> AssistantMessage:
+    def prompt_sync(self, message: Prompt) -> AssistantMessage:
         """`prompt` for code that is not async. Listeners and async tools then run on a background thread."""
         return run_sync(self.prompt(message))
 
-    def steer(self, message: Input) -> None:
+    def steer(self, message: Prompt) -> None:
         """Queue a message for the next turn, once the current turn's tool calls are done."""
         self._in_run(functools.partial(self.inbox.steering.put, _as_message(message)))
 
-    def follow_up(self, message: Input) -> None:
+    def follow_up(self, message: Prompt) -> None:
         """Queue a message for when the run would otherwise end."""
         self._in_run(functools.partial(self.inbox.follow_up.put, _as_message(message)))
 
@@ -158,5 +156,13 @@ class Agent(Hooks):
             action()
 
 
-def _as_message(message: Input) -> Record:
-    return message if isinstance(message, Record) else UserMessage(content=message)
+def _as_message(message: Prompt) -> Record:
+    if isinstance(message, Record) and not isinstance(message, Context | TextContent | ImageContent):
+        return message  # It may have a role of the application's own.
+    if isinstance(message, Context) or len(messages := as_context(message).messages) != 1:
+        raise TypeError("An agent takes one message at a time. Give it a history with Agent(messages=...).")
+    return messages[0]
+
+
+def _as_history(messages: list[Any]) -> list[Record]:
+    return messages if all(isinstance(each, Record) for each in messages) else [*Context(messages=messages).messages]

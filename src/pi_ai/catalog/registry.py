@@ -126,6 +126,17 @@ class Catalog:
         self.tell(notice)
         return model
 
+    def as_model(self, model: "Model | ModelId | str") -> Model:
+        """`get_model` for the library's calls, whose callers do not read `notices`: each new one is a warning."""
+        if not isinstance(model, str):
+            return model
+        told = self.notices
+        found = self.get_model(model)
+        for notice in self.notices:
+            if notice not in told:
+                warnings.warn(notice, stacklevel=3)
+        return found
+
     def find_model(self, provider_id: str, model_id: str) -> Model | None:
         """The model with exactly this id, if the provider lists it. On Ollama, `x` means `x:latest`."""
         provider = self._named(provider_id)
@@ -269,7 +280,7 @@ def default_catalog() -> Catalog:
     """The catalog for the user's agent directory. It is the same object until `models.json` changes."""
     agent_dir = default_agent_dir()
     try:
-        facts = (agent_dir / "models.json").stat()
+        facts = os.stat(f"{agent_dir}/models.json")  # noqa: PTH116  # For every call, and a Path takes far longer.
     except OSError:  # Reading it will say what is wrong, if anything is.
         return _catalog_of(agent_dir, None)
     return _catalog_of(agent_dir, (facts.st_mtime_ns, facts.st_size))
@@ -277,13 +288,7 @@ def default_catalog() -> Catalog:
 
 def get_model(ref: "ModelId | str") -> Model:
     """The model called `provider/id`. An id that a known provider lacks works too, with a warning."""
-    catalog = default_catalog()
-    told = catalog.notices
-    model = catalog.get_model(ref)
-    for notice in catalog.notices:
-        if notice not in told:
-            warnings.warn(notice, stacklevel=2)
-    return model
+    return default_catalog().as_model(ref)
 
 
 def get_models(provider: "ProviderId | str | None" = None, **filters: "Unpack[Filters]") -> list[Model]:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     )
     from pi_ai.testing.scripted_model import ScriptedModel as ScriptedModel
 else:
-    __getattr__, __all__ = lazy_exports(
+    __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
         {
             "cassette": "Cassette CassetteMiss UnusedRecordingWarning use_cassette",

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from pi_ai.messages import AssistantBlock, ImageContent, Message, SystemMessage, TextContent
+from pi_ai.messages import IMAGE_TYPES, AssistantBlock, ImageContent, Message, SystemMessage, TextContent, image_type
 from pi_ai.record import Record
 from pi_ai.transform.target import Target, changed, quoted
 from pi_ai.transform.text import has_surrogate, is_blank, rewritten, well_formed
 
-_IMAGE_TYPES = {"image/png": "iVBORw0KGgo", "image/jpeg": "/9j/", "image/gif": "R0lGOD", "image/webp": "UklGR"}
-"""The types that every provider takes, and how a file of each begins in base64."""
 _NOTHING = {"user": "(empty message)", "toolResult": "(no output)"}
 _R = TypeVar("_R", bound=Record)
 
@@ -80,10 +78,10 @@ def _without_surrogates(block: _R, field: str, value: Any, target: Target) -> _R
 def _image(image: ImageContent, target: Target) -> ImageContent | TextContent:
     """The bytes overrule the label: tools mislabel screenshots, and providers refuse the mismatch."""
     label = image.mime_type.partition(";")[0].strip().lower().replace("/jpg", "/jpeg")
-    mime_type = next((name for name, start in _IMAGE_TYPES.items() if image.data.startswith(start)), label)
+    mime_type = image_type(image.data) or label
     if not target.model.vision:
         reason = "this model does not take images"
-    elif mime_type not in _IMAGE_TYPES:
+    elif mime_type not in IMAGE_TYPES:
         reason = f"this model does not take the type {quoted(mime_type)}"
     elif not image.data:
         reason = "it is empty"
