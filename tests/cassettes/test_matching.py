@@ -5,7 +5,7 @@ import pytest
 
 import pi_ai
 from pi_ai import AssistantMessage, Context, TextContent, Tool, ToolCall, ToolResultMessage, UserMessage
-from pi_ai.testing import APIS, CassetteMiss, ScriptedProvider, call, say, use_cassette
+from pi_ai.testing import APIS, CassetteMiss, ScriptedProvider, call, say, stop, use_cassette
 
 KEY = ScriptedProvider.api_key
 
@@ -65,6 +65,10 @@ async def test_a_change_of_meaning_is_a_miss(api, changed, tape):
         ("===== 1 passed in 0.03s =====", "==== 1 passed in 12.50s ====="),
         ("-rw-r--r-- 1 a a 5 Jan  2 15:45 a.txt", "-rw-r--r-- 1 a a 5 Nov 28 09:01 a.txt"),
         ("Sat Jan  2 15:45:33 UTC 2027", "Mon Mar 15 01:02:03 CEST 2028"),
+        ("Today is Monday, March 3, 2025", "Today is Friday, November 28, 2031"),
+        ("Current time: 9:15 AM", "Current time: 11:02 PM"),
+        ("made at 2025-03-01T10:00:00Z", "made at 2026-01-09T11:02:03.5Z"),
+        (f"job {uuid.UUID(int=1)}", f"job {uuid.UUID(int=2)}"),
         ("real\t0m0.003s", "real\t0m1.250s"),
         ("<Cart object at 0x7f3a2c1d5e50>", "<Cart object at 0x10a3b5e50>"),
         ('File "/usr/lib/python3.11/json/a.py"', 'File "/opt/py/lib/python3.13/json/a.py"'),
@@ -134,3 +138,48 @@ async def test_a_miss_shows_a_short_diff_against_the_nearest_request(provider, t
     assert "- Line 250" in text
     assert r"+ Line \x1b[2J" in text
     assert len(text) < 700
+
+
+@pytest.mark.parametrize(
+    ("part", "before", "after"),
+    [
+        ("question", f"Cancel order {uuid.UUID(int=1)}", f"Cancel order {uuid.UUID(int=2)}"),
+        ("question", "Who was in at 2020-01-01 10:00:00?", "Who was in at 2021-05-05 23:00:00?"),
+        ("question", "Who ran 100 m in 9.58s?", "Who ran 100 m in 9.69s?"),
+        ("question", "Sum up /tmp/customers.csv", "Sum up /tmp/suppliers.csv"),
+        ("system", "Wait 5 seconds.", "Wait 30 seconds."),
+        ("output", '{"due": "2024-03-01"}', '{"due": "2024-04-01"}'),
+        ("output", "Due on March 1, 2024", "Due on April 2, 2024"),
+        ("output", "It opens at 09:00", "It opens at 10:30"),
+        ("output", "timeout = 5s", "timeout = 60s"),
+    ],
+)
+async def test_a_value_that_only_looks_like_the_machines_counts(part, before, after, tape):
+    model = await record(tape, after_a_tool(**{"output": "Ok", part: before}))
+    with pytest.raises(CassetteMiss):
+        await replay(tape, model, after_a_tool(**{"output": "Ok", part: after}))
+
+
+async def test_two_variables_are_not_each_other(tape):
+    settings = {"variables": {"payer": "Ann", "payee": "Bob"}}
+    model = await record(tape, "Ann pays Bob", settings=settings)
+    with pytest.raises(CassetteMiss):
+        await replay(tape, model, "Bob pays Ann", settings=settings)
+
+
+@pytest.mark.parametrize("api", [api for api in APIS if api != "pi-messages"])  # That one takes no schema.
+async def test_the_field_names_of_an_output_schema_count(api, tape):
+    before, after = ({"type": "object", "properties": {"id": {"type": kind}}} for kind in ("string", "integer"))
+    model = await record(tape, "Hi", api, output_schema=before)
+    with pytest.raises(CassetteMiss):
+        await replay(tape, model, "Hi", output_schema=after)
+
+
+@pytest.mark.parametrize("api", ["anthropic-messages", "google-generative-ai"])
+async def test_a_reply_that_was_cut_off_does_not_answer_a_higher_limit(api, provider, tape):
+    model = provider.will("Once", stop("length")).model(api)
+    with use_cassette(tape):
+        await pi_ai.complete(model, "Hi", api_key=KEY, max_tokens=2000)
+    assert await replay(tape, model, "Hi", max_tokens=2000) == "Once"
+    with pytest.raises(CassetteMiss, match="output limit"):
+        await replay(tape, model, "Hi", max_tokens=4000)

@@ -33,6 +33,10 @@ def test_other_hosts_are_refused(monkeypatch):
     monkeypatch.setattr("asyncio.BaseEventLoop.create_connection", None)  # Nothing leaves, even if the guard fails.
     assert "live_model" in ask("https://provider.invalid").error_message
 
+def test_also_through_a_proxy(monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", os.environ["BASE_URL"])
+    assert "live_model" in ask("https://provider.invalid").error_message
+
 def test_loopback_is_not():
     assert ask(os.environ["BASE_URL"]).text == "Hi"
 
@@ -80,7 +84,7 @@ def test_another_plugins_record_mode_is_followed(run, provider, tmp_path):
 
 
 def test_tests_without_a_cassette_reach_only_this_machine(run):
-    assert "3 passed" in run(GUARDED)
+    assert "4 passed" in run(GUARDED)
 
 
 def test_a_run_that_does_not_use_us_loads_nothing_heavy(run):

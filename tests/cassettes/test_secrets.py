@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 
@@ -73,6 +74,13 @@ async def test_account_ids_in_response_headers_and_errors(provider, tape):
         ("https://api.cloudflare.com/client/v4/accounts/{}/ai", "c0" * 16),
         ("STRIPE_API_KEY={}", "rk_live_51Habcdefghijk"),
         ('{{"refresh_token": "{}"}}', "1/0abcdefghijklmnopq"),
+        ("aws_secret_access_key = {}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY"),
+        ("db:\n  password: {}", "hunter2hunter2hunter"),
+        ("x-api-key: {}", "f00dfacef00dface77"),
+        ("Authorization: Basic {}", "YW5uOnNlc2FtZTEyMw=="),
+        ("https://maps.example/v1?q=a&key={}&z=1", "f00dfacef00dface77"),
+        ("{}", "xoxb-" + "12ab" * 6),
+        ("{}", "ABSK" + "Qm9k" * 12),
         ("postgres://app:{}@db/shop", "correct-horse"),
         ("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----", "MIIEvQIBADANBgkq"),
     ],
@@ -101,6 +109,7 @@ async def test_secrets_of_the_environment_of_the_caller_and_of_later_calls(provi
 async def test_ordinary_text_is_left_alone(provider, tape, monkeypatch):
     monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
     text = "ollama postgres sk-learn-pipeline-for-beginners api_key=settings.openai_api_key_v2 max_token=100000"
+    text += " secret = load_secret_from_v2"
     provider.will(say(*text))
     for _ in range(2):
         with use_cassette(tape):
@@ -153,3 +162,35 @@ async def test_a_cloud_account_stays_out_and_is_not_needed_to_replay(provider_id
         assert not re.search(r"Signature=[0-9a-f]", everything_in(tape))
         with use_cassette(tape, "none"):
             assert "Denied" in (await pi_ai.Client(http=http).complete(model, "Hi")).error_message
+
+
+@pytest.mark.parametrize("before", ["", "a", "ab"])
+async def test_a_key_in_base64_cannot_be_decoded_from_the_file(before, provider, tape):
+    encoded = base64.b64encode(f"{before}{KEY}\n".encode()).decode()
+    provider.will(say(*encoded))
+    for _ in range(2):
+        with use_cassette(tape):
+            await pi_ai.complete(provider.model(), f"Decode {encoded}", api_key=KEY)
+    assert encoded[8:16] not in everything_in(tape)
+
+
+async def test_a_key_that_a_reply_uses_as_the_name_of_a_field(provider, tape):
+    with use_cassette(tape):
+        await pi_ai.complete(provider.will(respond(401, json.dumps({ODD: "unknown"}))).model(), "Hi", api_key=ODD)
+    assert "old+secret" not in everything_in(tape)
+
+
+async def test_the_users_stored_credentials_stay_out_when_a_tool_prints_them(provider, tape, agent_dir, monkeypatch):
+    files = {
+        "auth.json": {"a": {"type": "oauth", "access": "private-1", "refresh": "private-2", "expires": 1}},
+        "models.json": {"providers": {"openai": {"headers": {"X-Key": "private-3"}}}},
+        "mcp.json": {"mcpServers": {"a": {"headers": {"Authorization": "Bearer private-4"}}}},
+        "mcp-auth.json": {"a": {"tokens": {"refresh_token": "private-5"}}},
+    }
+    for name, content in files.items():
+        (agent_dir / name).write_text(json.dumps(content))
+    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "private-6")
+    monkeypatch.setenv("OPENAI_API_KEY_2", "private-7")
+    with use_cassette(tape):
+        await pi_ai.complete(provider.will("Ok").model(), f"{files} private-6 private-7", api_key=KEY)
+    assert "private" not in everything_in(tape)

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,11 +11,8 @@ from msgspec.structs import replace
 from pi_agent.prompt import manual_dir
 from pi_agent.runtime.config import Config
 from pi_ai import userfiles
-from pi_ai.errors import ConfigError, PiError
+from pi_ai.errors import PiError
 from pi_ai.testing.cassette import Cassette, UnusedRecordingWarning, use_cassette
-from pi_ai.testing.cassette.scrub import MIN_SECRET_LENGTH
-
-_SECRET_FIELDS = ("key", "access", "refresh", "apiKey")
 
 
 @contextmanager
@@ -24,12 +21,10 @@ def recording(record: str | None, replay: str | None, cwd: Path) -> Iterator[Cas
     path = record or replay
     if not path or (record and replay):
         raise PiError("Give a file to either --record or --replay, not to both.")
-    agent_dir = userfiles.default_agent_dir()
-    variables = {"cwd": cwd, "agent_dir": agent_dir, "manual": manual_dir()}
-    secrets = _stored_secrets(agent_dir) if record else ()
+    variables = {"cwd": cwd, "agent_dir": userfiles.default_agent_dir(), "manual": manual_dir()}
     with (
         warnings.catch_warnings(action="ignore", category=UnusedRecordingWarning),  # Said below, as one line.
-        use_cassette(path, "all" if record else "none", variables=variables, secrets=secrets) as cassette,
+        use_cassette(path, "all" if record else "none", variables=variables) as cassette,
     ):
         if replay and not cassette.unused:
             raise PiError(f"The cassette {path} is empty or does not exist. Make one with --record.")
@@ -43,18 +38,3 @@ def as_recorded(config: Config, cassette: Cassette) -> Config:
     if config.model or not cassette.models:
         return config
     return replace(config, model=cassette.models[0], thinking=config.thinking or cassette.thinking)
-
-
-def _stored_secrets(agent_dir: Path) -> Iterator[str]:
-    """The keys of every provider, not only the one in use: a tool may print these files."""
-    for name in ("auth.json", "models.json"):
-        with suppress(ConfigError):  # The run reports a file that it cannot read.
-            yield from _secret_fields(userfiles.read_json(agent_dir / name))
-
-
-def _secret_fields(value: object) -> Iterator[str]:
-    for key, item in value.items() if isinstance(value, dict) else ():
-        is_key = key in _SECRET_FIELDS and isinstance(item, str) and len(item) >= MIN_SECRET_LENGTH
-        if is_key and not item.startswith(("$", "!")):  # Those name a variable or a command.
-            yield item
-        yield from _secret_fields(item)

@@ -13,7 +13,7 @@ import msgspec
 
 from pi_ai.builder import MessageBuilder
 from pi_ai.failure import Failure, FailureError
-from pi_ai.transport.pool import Pool, tls_context
+from pi_ai.transport.pool import Pool, refuse_in_tests, tls_context
 
 _MAX_REDIRECTS = 3
 _MAX_INFLATED_BYTES = 1 << 20
@@ -126,6 +126,8 @@ async def _send_once(http: httpx.AsyncClient, request: httpx.Request) -> httpx.R
     steps: list[str] = []
 
     async def trace(step: str, _: object) -> None:
+        if not steps:  # Before httpx's own transport connects, to a proxy too. A mock transport reports no step.
+            refuse_in_tests(request.url.host)
         steps.append(step)
 
     request.extensions["trace"] = trace

@@ -45,6 +45,12 @@ class _Body(httpx.AsyncByteStream):
             await asyncio.shield(self._connection.closed)
 
 
+def refuse_in_tests(host: str) -> None:
+    if os.environ.get("PI_LOOPBACK_ONLY") and not is_loopback(host):  # Set by the pytest plugin.
+        message = f"Tests do not reach {host}. Mark the test with @pytest.mark.cassette or @pytest.mark.live_model."
+        raise FailureError(Failure(kind="network", message=message, should_retry=False))
+
+
 class Pool(httpx.AsyncBaseTransport):
     def __init__(self) -> None:
         self._idle: dict[_Origin, list[tuple[Connection, float]]] = {}
@@ -98,9 +104,7 @@ class Pool(httpx.AsyncBaseTransport):
 
     async def _connect(self, origin: _Origin, timeout_s: float | None) -> Connection:
         scheme, host, port = origin
-        if os.environ.get("PI_LOOPBACK_ONLY") and not is_loopback(host):  # Set by the pytest plugin.
-            message = f"Tests do not reach {host}. Mark the test with @pytest.mark.cassette or @pytest.mark.live_model."
-            raise FailureError(Failure(kind="network", message=message, should_retry=False))
+        refuse_in_tests(host)
         racing_s = None if host.replace(".", "").isdigit() else 0.25  # A name may have a dead IPv6 address.
         try:
             async with asyncio.timeout(timeout_s):

@@ -11,7 +11,7 @@ from typing import Literal, TypedDict, Unpack, get_args
 
 import httpx
 
-from pi_ai import jsonio, transport
+from pi_ai import jsonio, transport, userfiles
 from pi_ai.builder import MessageBuilder
 from pi_ai.errors import PiError, did_you_mean
 from pi_ai.model import Model, ThinkingLevel
@@ -58,6 +58,8 @@ class Cassette:
             file.check_writable(path)
         self._tape = found if found and mode != "all" else file.Tape(version=1, interactions=[])
         self._scrubber = Scrubber(settings.get("secrets", ()), _variables(settings))
+        if not self.offline:
+            self._scrubber.learn_stored(userfiles.default_agent_dir())
         self._today = datetime.date.today().isoformat()
         outliner = Outliner([self._today, *self._tape.metadata.recorded_on], settings.get("ignore", ()))
         in_order = settings.get("in_order", False)
@@ -110,6 +112,7 @@ class Cassette:
     def save(self) -> None:
         """Scrubbing waits until now, because a later call may reveal that something in an earlier one was a secret."""
         if self._takes:
+            self._scrubber.learn_stored(userfiles.default_agent_dir())  # A login may have been renewed since.
             for take in self._takes:
                 take.teach(self._scrubber)
             interactions = self._tape.interactions + [take.interaction(self._scrubber) for take in self._takes]

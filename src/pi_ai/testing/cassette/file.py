@@ -3,6 +3,7 @@
 What is ours (the label, each call's model, how a broken reply ended) stands where vcrpy ignores it.
 """
 
+import datetime
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -64,6 +65,8 @@ class Interaction(_Part):
     model: str | None = None
     """`provider/id`. Absent where stock vcrpy made the recording."""
     thinking: ThinkingLevel | None = None
+    cut_off: bool = False
+    """Whether the reply ended at the output limit."""
 
 
 class Label(_Part):
@@ -106,6 +109,8 @@ def load(path: Path) -> Tape | None:
 
 
 def _check_contents(tape: Tape) -> None:
+    for day in tape.metadata.recorded_on:
+        datetime.date.fromisoformat(day)
     for record in tape.metadata.models:
         Model.model_validate(record)
     for number, each in enumerate(tape.interactions, 1):

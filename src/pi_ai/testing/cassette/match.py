@@ -4,6 +4,7 @@ A request's outline is its JSON without what changes from run to run. Less is se
 the system prompt and in the output of tools, since a date in a question is part of the question.
 """
 
+import datetime
 import difflib
 import fnmatch
 import functools
@@ -33,22 +34,28 @@ _CALLERS_JSON_KEYS = frozenset(
 )
 _TOOL_RESULT_NAMES = ("tool_result", "toolResult", "functionResponse")
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})[a-z]*"
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+_DATE = rf"(?:\d{{4}}-\d\d-\d\d|{_WEEKDAY}(?:{_MONTH} +\d\d?,? +\d{{4}}|\d\d? {_MONTH} \d{{4}}))"
+_CLOCK = r"\d\d?[:-]\d\d(?:[:-]\d\d(?:[.,-]\d+)?)?(?: ?[AP]M)?(?:Z| ?[+-]\d\d:?\d\d)?"
+_TEMP = r"(?:/private)?(?:{}|/tmp|/var/folders/\w+/\w+/T)"
 _PER_RUN_TEXT = {
-    rf"{VARIABLE_PREFIX}\w+>": "<variable>",  # Two may have had one value, as when the folder was the home.
-    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "<uuid>",
-    r"\b\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(?:[.,-]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?": "<time>",
+    rf"{VARIABLE_PREFIX}(?:home|cwd|tmp_path|agent_dir)>": "<folder>",  # Two may have been one when it was recorded.
     r"\b(?:localhost|127\.0\.0\.1):\d+": "localhost:<port>",
-    r"\bin \d+\.\d+s\b": "in <duration>",
+    r"\b(passed|failed|skipped|deselected|tests?|errors?|warnings?|ran) in \d+\.\d+s\b": r"\1 in <duration>",
     r"={4,}": "====",  # Test runners pad a line that has a duration in it.
 }
 _MACHINE_TEXT = {
-    r"\b\d{4}-\d\d-\d\d\b": "<date>",
-    rf"\b{_WEEKDAY}{_MONTH} +\d\d?\b(?:,? \d{{4}})?": "<date>",
-    rf"\b{_WEEKDAY}\d\d? {_MONTH} \d{{4}}\b": "<date>",
-    r"\b\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: [A-Z]{3,4} \d{4})?\b": "<time>",
-    r"\b(?:\d+m)?\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b": "<duration>",
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "<uuid>",
+    rf"\b{_DATE}(?:T|,? | at ){_CLOCK}": "<date>",
+    rf"(?i:\b(today|current date)\b([^\n\d<]{{1,20}}?)){_DATE}": r"\1\2<date>",
+    rf"\b{_WEEKDAY}{_MONTH} +\d\d?(?: \d\d:\d\d(?::\d\d(?: [A-Z]{{3,4}})? \d{{4}})?|  \d{{4}})": "<date>",  # ls, date.
+    rf"(?i:\b(time|now)\b([^\n\d]{{1,6}})){_CLOCK}": r"\1\2<time>",
+    r"\b\d\d:\d\d:\d\d(?:\.\d+)?\b": "<time>",
+    # A whole number of seconds is more likely a setting than a measurement.
+    r"\b(?:\d+m)?\d+(?:\.\d+ ?(?:[mµn]?s|secs?|seconds?)| ?[mµn]s)\b": "<duration>",
+    r"\b(in|took|after) (?:\d+m ?)?\d+s\b": r"\1 <duration>",
     r"\b0x[0-9a-f]{9,16}\b": "<address>",
     r"(?<![^\s\"'])[^\s\"']*/lib/python3\.\d+/": "<python>/",
 }
@@ -63,13 +70,16 @@ class Difference(NamedTuple):
 class Outliner:
     def __init__(self, days: Iterable[str], ignore: Iterable[str]) -> None:
         """`days` are today and the days of recording. `ignore` holds the caller's own patterns."""
-        folders = rf"(?:/private)?(?:{re.escape(tempfile.gettempdir())}|/tmp|/var/folders/\w+/\w+/T)"
-        made_up_name = r"pytest-of-[^/]+/pytest-\d+(?:/popen-gw\d+)?|[\w.-]{0,60}\w{8}[\w.-]*"
-        everywhere = dict.fromkeys(ignore, "<ignored>") | {f"{folders}/(?:{made_up_name})": "<temp>"} | _PER_RUN_TEXT
-        everywhere |= dict.fromkeys(days, "<date>")
+        temp = _TEMP.format(re.escape(tempfile.gettempdir()))
+        everywhere = dict.fromkeys(ignore, "<ignored>") | _PER_RUN_TEXT
+        everywhere[rf"{temp}/(?:pytest-of-[^/]+/pytest-\d+(?:/popen-gw\d+)?|(?:tmp|pi-[\w-]*)\w{{8}}[\w.-]*)"] = (
+            "<temp>"
+        )
+        everywhere |= {rf"\b{day}(?:(?:T|,? | at ){_CLOCK})?": "<date>" for each in days for day in _spellings(each)}
+        from_machines = everywhere | _MACHINE_TEXT | {rf"{temp}/[\w.-]{{0,60}}\w{{8}}[\w.-]*": "<temp>"}
         self._masks = {
             said: [(re.compile(pattern), mask) for pattern, mask in patterns.items()]
-            for said, patterns in ((True, everywhere), (False, everywhere | _MACHINE_TEXT))
+            for said, patterns in ((True, everywhere), (False, from_machines))
         }
         self._text = functools.cache(self._mask)
 
@@ -96,6 +106,19 @@ class Outliner:
         for pattern, mask in self._masks[said]:
             text = pattern.sub(mask, text)
         return text
+
+
+def _spellings(day: str) -> list[str]:
+    """Patterns for the usual ways to write an ISO date."""
+    date = datetime.date.fromisoformat(day)
+    month, number = f"{_MONTHS[date.month - 1]}[a-z]*", f"0?{date.day}"
+    return [day, rf"{_WEEKDAY}(?:{month} +{number},? {date.year}|{number} {month} {date.year})"]
+
+
+def output_limits(body: Any) -> list[int]:
+    """What a request sets, at its top or among its options."""
+    holders = [body, *body.values()] if isinstance(body, dict) else []
+    return [each[key] for each in holders if isinstance(each, dict) for key in _OUTPUT_LIMIT_KEYS & each.keys()]
 
 
 def differences(recorded: Any, sent: Any, path: str = "") -> Iterator[Difference]:

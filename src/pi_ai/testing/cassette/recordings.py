@@ -75,7 +75,9 @@ class Recordings:
         Stock vcrpy does not record that name, so there those two are compared.
         """
         recorded = self._outline_at(index)
-        keys = ("model", "body") if recorded["model"] else ("endpoint", "requested", "body")
+        keys = ["model", "body"] if recorded["model"] else ["endpoint", "requested", "body"]
+        if self._all[index].cut_off:  # Another limit would have given another reply.
+            keys.append("output limit")
         return {key: recorded[key] for key in keys}, {key: sent[key] for key in keys}
 
     def _outline_recording(self, index: int) -> JsonObject:
@@ -87,4 +89,5 @@ class Recordings:
         body = self._outliner.outline(asked.body)
         requested = body.pop("model", None) if isinstance(body, dict) else None
         endpoint = unquote("/".join(asked.url.partition("?")[0].split("/")[-2:]))
-        return {"model": asked.model, "endpoint": endpoint, "requested": requested, "body": body}
+        outline = {"model": asked.model, "endpoint": endpoint, "requested": requested, "body": body}
+        return outline | {"output limit": match.output_limits(asked.body)}

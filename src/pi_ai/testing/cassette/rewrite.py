@@ -76,7 +76,7 @@ class Substitution:
             for (frame, holder, key), text in zip(places, new, strict=True):
                 frame.changed |= holder[key] != text
                 holder[key] = text
-        return b"".join(frame.encode() for frame in frames)
+        return b"".join(frame.encode(self.text) for frame in frames)
 
 
 class _Frame:
@@ -89,12 +89,17 @@ class _Frame:
         except ValueError:
             self.holder = {"text": payload.decode(errors="surrogateescape")}
 
-    def encode(self) -> bytes:
-        if not self.changed:
-            return self._wrap(self._payload)
-        if "json" in self.holder:
-            return self._wrap(jsonio.dumps(self.holder["json"]))
-        return self._wrap(self.holder["text"].encode(errors="surrogateescape"))
+    def encode(self, change_key: Callable[[str], str]) -> bytes:
+        if "text" in self.holder:
+            return self._wrap(self.holder["text"].encode(errors="surrogateescape"))
+        value = _map_keys(self.holder["json"], change_key)
+        return self._wrap(jsonio.dumps(value) if self.changed or value != self.holder["json"] else self._payload)
+
+
+def _map_keys(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _map_keys(item, change) for key, item in value.items()}
+    return [_map_keys(item, change) for item in value] if isinstance(value, list) else value
 
 
 def _strings(holder: Any, name: tuple[Hashable, ...]) -> Iterator[tuple[Hashable, Any, Any]]:

@@ -4,36 +4,46 @@ Headers are kept by a list of the harmless ones. In everything else, a secret is
 and by its shape where we do not.
 """
 
+import base64
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import httpx
 
+from pi_ai import userfiles
+from pi_ai.errors import ConfigError
 from pi_ai.testing.cassette.rewrite import Substitution
 
 REDACTED = "REDACTED"
 VARIABLE_PREFIX = "<cassette:"
 
-MIN_SECRET_LENGTH = 8
+_MIN_SECRET_LENGTH = 8
 """A shorter key is a dummy such as `ollama`, and may be a word that replies need."""
 _HARMLESS_HEADER = re.compile(
     r"accept|content-type|anthropic-(version|beta)|openai-beta|location|retry-after(-ms)?|x-should-retry"
     r"|x-amzn-errortype|(x-)?request-id|(x|anthropic)-ratelimit-.*"
 )
-_SECRET_VARIABLE = re.compile(r"(?i).*(key|token|secret|password|credentials?|account[-_]id)")
+_SECRET_VARIABLE = re.compile(
+    r"(?i).*(key|token|secret|password|_pass|_pat|credentials?|account[-_]id|bearer_token_.*|key_base)(_?\d+)?"
+)
 _SECRET_FIELD = re.compile(
     rf"{_SECRET_VARIABLE.pattern}|sig|.*(auth|authorization|signature|cookie|account|organization|project)([-_]id)?"
 )
+_STORED_FIELD = re.compile(rf"{_SECRET_VARIABLE.pattern}|access|refresh|.*authorization|cookie")
 _WORD_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"  # The second is a new line in JSON that is itself in a string.
 _RANDOM = r"(?=[a-z_.-]{0,99}[A-Z0-9])"  # Lower-case words alone are more likely a name in code.
 _KEY_SHAPES = (
     rf"sk-{_RANDOM}[\w-]{{20,}}",
     r"AIza[\w-]{35}",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}",
-    rf"(?:gsk_|xai-|csk-|hf_|gh[opsur]_|github_pat_|nvapi-|ya29\.){_RANDOM}[\w-]{{30,}}",
+    rf"(?:gsk_|xai-|csk-|hf_|gh[opsur]_|github_pat_|nvapi-|npm_|pypi-|ya29\.){_RANDOM}[\w-]{{30,}}",
+    rf"(?:[sr]k_(?:live|test)_|xox[abpsr]-|glpat-){_RANDOM}[\w-]{{20,}}",
+    r"(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/=]{40,}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
     rf"(?:org[-_]|proj_|user[-_]){_RANDOM}[A-Za-z0-9]{{24,}}",
 )
@@ -44,13 +54,17 @@ _ACCOUNT_SHAPES = (
     r"(?<![\w-])([\w-]++)\.(?:openai|cognitiveservices|services\.ai)\.azure\.com",
     r"arn(?::|%3A)aws[\w:%-]{1,60}?(?::|%3A)(\d{12})",
 )
+_LABEL = r"(?i:(?:api|access|secret)[-_]?key|[-_]token|secret|password)"
 _LABELLED_SHAPES = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=\\]+)",
     rf"Bearer ({_RANDOM}[\w.~+/=-]{{20,}})",
+    r"(?i:authorization)\W{1,6}Basic ([A-Za-z0-9+/=]{12,})",
+    rf"[?&](?i:key|[\w-]*(?:api[-_]?key|token|signature)|sig)=({_RANDOM}[\w.~%+/-]{{16,}})",
     r"://[\w.%-]{1,99}:([^\s/@:\"'{}<>$]{8,99})@",
     # An assignment, as in a .env file that a tool printed. A value with no digit is more likely a name in code.
-    r"(?:API_KEY|ACCESS_KEY|_TOKEN|SECRET|SECRET_KEY|PASSWORD|api_?[kK]ey|_token|secret|password)"
-    r"(?:=|\\?[\"']? ?[:=] ?\\?[\"'])((?=[A-Za-z_-]{0,99}\d)[\w+/=-]{16,})",
+    rf"{_LABEL}(?:=|\\?[\"']? ?[:=] ?\\?[\"'])((?=[A-Za-z_-]{{0,99}}\d)[\w+/=-]{{16,}})",
+    # The same with no quotes, as in YAML, INI or a header. In code, a name has underscores or is called.
+    rf"{_LABEL}(?::| =) ((?=[A-Za-z+/-]{{0,99}}\d)[A-Za-z0-9+/=-]{{16,}}+)(?![\w.(\[])",
 )
 
 
@@ -76,10 +90,16 @@ class Scrubber:
         return self._hide
 
     def learn(self, secrets: Iterable[str]) -> None:
-        new = {secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH} - self._secrets
+        new = {secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH} - self._secrets
         if new:
             self._secrets |= new
             self._hide = None
+
+    def learn_stored(self, agent_dir: Path) -> None:
+        """The credentials of every provider and server, not only those in use: a tool may print these files."""
+        for name in ("auth.json", "models.json", "mcp.json", "mcp-auth.json"):
+            with suppress(ConfigError):  # Whatever needs the file reports that it cannot be read.
+                self._learn_named(_STORED_FIELD, _literal_fields(userfiles.read_json(agent_dir / name)))
 
     def learn_request(self, request: httpx.Request) -> None:
         self.learn_headers(request.headers)
@@ -131,4 +151,22 @@ def _parts(header: str, value: str) -> Iterator[str]:
 
 
 def _spellings(secret: str) -> set[str]:
-    return {secret, quote(secret, safe=""), json.dumps(secret)[1:-1], secret.replace("/", "\\/")}
+    data = secret.encode(errors="surrogateescape")
+    return {secret, quote(data, safe=""), json.dumps(secret)[1:-1], secret.replace("/", "\\/"), *_in_base64(data)}
+
+
+def _in_base64(data: bytes) -> Iterator[str]:
+    """Within longer data it may start at any byte of a group, so its whole groups are taken from each start."""
+    for skipped in range(3):
+        rest = data[skipped:]
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            if len(encoded := encode(rest[: len(rest) // 3 * 3])) >= _MIN_SECRET_LENGTH:
+                yield encoded.decode()
+
+
+def _literal_fields(value: object) -> Iterator[tuple[str, str]]:
+    """The strings in nested objects, by name, but for those that name a variable or a command."""
+    for name, item in value.items() if isinstance(value, dict) else ():
+        if isinstance(item, str) and not re.search(r"^!|(^| )\$", item):
+            yield from ((name, part) for part in _parts(name.lower(), item))
+        yield from _literal_fields(item)

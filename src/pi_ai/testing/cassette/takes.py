@@ -77,6 +77,7 @@ class Take(httpx.AsyncByteStream):
             ),
             scrubber.hide.text(self.out.model.ref),
             cast(ThinkingLevel | None, self.out.message().thinking_level),
+            cut_off=self.out.stop_reason == "length",
         )
 
     def host(self, scrubber: Scrubber) -> str:
