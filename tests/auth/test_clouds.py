@@ -205,3 +205,11 @@ async def test_a_damaged_google_file_is_reported(credentials, env, tmp_path, lis
     env(GOOGLE_APPLICATION_CREDENTIALS=path)
     message = (await refusal(credentials.access(listed("google-vertex")))).message
     assert "GOOGLE_APPLICATION_CREDENTIALS" in message and "hush" not in message
+
+
+async def test_as_in_botocore_keys_win_over_a_profile_and_the_endpoint_variable_is_read(server, env, listed, tmp_path):
+    (tmp_path / "aws").write_text("[p]\naws_access_key_id = PROFILE\naws_secret_access_key = s\n")
+    env(AWS_SHARED_CREDENTIALS_FILE=str(tmp_path / "aws"), AWS_PROFILE="p", AWS_ENDPOINT_URL_BEDROCK_RUNTIME=server.url)
+    env(AWS_ACCESS_KEY_ID="AKID", AWS_SECRET_ACCESS_KEY="secret", PI_LOOPBACK_ONLY="1")
+    await pi_ai.complete(listed("amazon-bedrock"), "hi", max_retries=0)
+    assert "Credential=AKID/" in server.requests[0].headers["authorization"]

@@ -56,14 +56,16 @@ class Clouds:
 
     async def _bedrock(self, model: Model, env: Mapping[str, str], ambient: bool) -> Access:
         url = model.base_url or _BEDROCK_URL
-        region = _region(model, env) if ambient or "{region}" in url else ""
+        if url == _BEDROCK_URL:
+            url = env.get("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") or url
+        region = _region(url, model.id, env) if ambient or "{region}" in url else ""
         model = endpoints.relocated(model, endpoints.fill(url, model.provider, {**env, "AWS_REGION": region}), {})
         if not ambient:
             return Access(model, {})
         identity = tuple(env.get(name) or None for name in _AWS_IDENTITY)
         if identity not in self._aws:
             aws = await _extra("aws", model, "set AWS_BEARER_TOKEN_BEDROCK")
-            self._aws.setdefault(identity, aws.AwsChain(_stored_keys(env), env.get("AWS_PROFILE") or None))
+            self._aws.setdefault(identity, aws.AwsChain(_stored_keys(env), _stored_profile(env)))
         sign, secrets = await asyncio.to_thread(self._aws[identity].signer, region)
         return Access(model, {}, secrets, sign)
 
@@ -104,13 +106,19 @@ def _stored_keys(env: Mapping[str, str]) -> tuple[str, str, str | None] | None:
     return key_id, secret, None if token == os.environ.get("AWS_SESSION_TOKEN") else token
 
 
-def _region(model: Model, env: Mapping[str, str]) -> str:
+def _stored_profile(env: Mapping[str, str]) -> str | None:
+    """The profile from a credential's `env`. Handing botocore that of the process would make it skip the keys there."""
+    profile = env.get("AWS_PROFILE")
+    return profile if profile and profile != os.environ.get("AWS_PROFILE") else None
+
+
+def _region(url: str, model_id: str, env: Mapping[str, str]) -> str:
     """A signature must name the region of the host, and an ARN works only in its own."""
-    host = re.search(r"\bbedrock-runtime(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?amazonaws\.com", model.base_url)
-    if found := host or re.match(r"arn:aws[a-z-]*:bedrock:([a-z0-9-]+):", model.id):
+    host = re.search(r"\bbedrock-runtime(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?amazonaws\.com", url)
+    if found := host or re.match(r"arn:aws[a-z-]*:bedrock:([a-z0-9-]+):", model_id):
         return found[1]
     chosen = env.get("AWS_REGION") or env.get("AWS_DEFAULT_REGION") or _profile_region(env)
-    return (chosen or _AREA_REGIONS.get(model.id.partition(".")[0], _DEFAULT_REGION)).strip()
+    return (chosen or _AREA_REGIONS.get(model_id.partition(".")[0], _DEFAULT_REGION)).strip()
 
 
 def _profile_region(env: Mapping[str, str]) -> str | None:

@@ -32,6 +32,17 @@ class StoredLogin(Private, frozen=True, tag="oauth", rename="camel", omit_defaul
         return self.expires > now_ms() + seconds * 1000
 
 
+def update_privately(path: Path, change: Callable[[JsonObject], object]) -> JsonObject:
+    """Let `change` edit the entries under the lock, and save them for the owner alone. Blocks."""
+
+    def change_privately(entries: JsonObject) -> None:
+        with suppress(FileNotFoundError):
+            path.chmod(0o600)
+        change(entries)
+
+    return userfiles.update_json(path, change_privately)
+
+
 class Store(Secretive):
     """Reads the file again only when it has changed, so another process's login is seen at the cost of a `stat`."""
 
@@ -57,14 +68,7 @@ class Store(Secretive):
         return stored
 
     def update(self, change: Callable[[JsonObject], object]) -> JsonObject:
-        """Let `change` edit the entries under the lock, and save them for the owner alone. Blocks."""
-
-        def change_privately(entries: JsonObject) -> None:
-            with suppress(FileNotFoundError):
-                self.path.chmod(0o600)
-            change(entries)
-
-        return userfiles.update_json(self.path, change_privately)
+        return update_privately(self.path, change)
 
     def _entries(self) -> JsonObject:
         try:
