@@ -121,7 +121,7 @@ async def test_a_script_cannot_get_past_a_gate_a_schema_or_the_active_set(agent_
         ("image('https://example.invalid/a.png')", "data: URL"),
         ("await import('os')", "os"),
         ('// @options: {"timeout_ms": 300}\nfor (;;) await 0', "timed out after 300 ms"),
-        ('// @options: {"timeout": 1}\n', "unknown field `timeout`"),
+        ('// @options: {"timeout": 1}\n1', "unknown field `timeout`"),
         ("1\n// @options: {}", "first line"),
     ],
 )
@@ -171,7 +171,7 @@ async def test_the_engine_loads_no_file_of_the_project(agent, project, monkeypat
 
 async def test_without_quickjs_the_result_has_the_install_command(agent, monkeypatch):
     monkeypatch.setitem(sys.modules, "quickjs", None)
-    assert "pip install 'pi-python[mcp]'" in (await agent.script("1")).text
+    assert "pip install '.[mcp]'" in (await agent.script("1")).text
 
 
 async def test_long_output_keeps_its_ends_and_is_saved(agent):
@@ -182,11 +182,30 @@ async def test_long_output_keeps_its_ends_and_is_saved(agent):
 
 async def test_images_are_checked_saved_and_shown(agent):
     result = await agent.script(
-        f"image('data:image/png;base64,{PIXEL}'); image({{data: 'AAAA', mimeType: 'image/png'}})"
+        f"image('data:image/gif;base64,{PIXEL}'); text('between'); image({{data: '{PIXEL[:20]}'}})"
     )
     assert [block.data for block in result.content if block.type == "image"] == [PIXEL]
     assert saved_file(result.content[1].text).suffix == ".png"
+    assert result.content[3].text == "between"
     assert "An image was left out" in result.content[-1].text
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("// @options: {}\n", "The script is empty"),
+        ("image('data:image/png;base64,AAAA')", "image() takes a PNG"),
+        ("store('a', () => 1)", "a value that JSON can hold"),
+        ("for (const path of 'ab') await tools.write({path, content: ''}); throw 1", "not undone: write (2 times)"),
+    ],
+)
+async def test_what_the_model_must_know_to_try_again(agent, code, said):
+    result = await agent.script(code)
+    assert result.is_error and said in result.text
+
+
+async def test_a_search_of_an_unknown_namespace_finds_nothing(agent):
+    assert await agent.value("return await searchTools('read', {namespace: 'no'})") == "[]"
 
 
 async def test_each_branch_has_its_own_store(agent):
@@ -222,7 +241,7 @@ async def test_scripts_look_up_tools_and_wait_for_a_namespace(agent_for):
     assert one == f"/** Fetch an order.\nMore. */\n{declaration}"
     assert search.endswith(declaration)
     assert "shop: 1 tools. The shop" in overview
-    assert found == [{"name": "shop_get_order", "description": "Fetch an order.\nMore."}]
+    assert found == [{"name": "shop_get_order", "description": one}]
     assert (described["instructions"], described["tools"], absent) == ("Pay first.", ["shop_get_order"], None)
     assert every == keys == ["read", "bash", "edit", "write", "shop_get_order"]
 

@@ -68,3 +68,9 @@ def test_list_reads_a_file_from_windows_names_bad_entries_and_shows_no_secret(st
     assert all(cause in error for cause, error in zip(("same names", "SSE", "env.A"), report["errors"], strict=True))
     assert "Did you mean exposure?" in err and "not trusted" in err
     assert KEY not in out + err
+
+
+def test_a_command_needs_no_dashes_before_it(agent_dir):
+    main(["add", "--exposure", "codemode-deferred", "s", "--env", "A=b", "prog", "--cwd", "x"])
+    entry = {"command": "prog", "args": ["--cwd", "x"], "env": {"A": "b"}, "exposure": "codemode"}
+    assert json.loads((agent_dir / "mcp.json").read_text()) == {"mcpServers": {"s": entry}}

@@ -183,7 +183,7 @@ async def test_a_login_from_a_shell_serves_one_server_and_is_renewed_until_logou
             assert httpx.get(link, follow_redirects=True).is_success
             assert "Signed in" in pi.stdout.read()
         assert (pi.returncode, site.asked["scope"], site.asked["resource"]) == (0, "read", site.url)
-        assert [path.stat().st_mode & 0o077 for path in agent_dir.glob("mcp-oauth/*")] == [0]
+        assert (agent_dir / "mcp-auth.json").stat().st_mode & 0o077 == 0
 
         assert {name.split("__")[1] for name in await agent.declared() if "__" in name} == {"work"}
         await agent.use("mcp__work__forecast")
@@ -226,3 +226,41 @@ async def test_dismissing_the_question_ends_a_login(agent_for, stubs, site):
     async with agent_for(ui=ui) as agent:
         await agent.prompt("/mcp login web")
     assert "The sign-in was cancelled." in ui.said
+
+
+async def test_the_originals_sign_in_is_used_and_renewed_in_its_file(agent_for, stubs, site, agent_dir):
+    site.open, site.asked, site.tokens = False, {"code_challenge": ""}, {"the-originals": []}
+    stubs.write(**{"my-web": {"url": site.url, "exposure": "direct"}})
+    name, file = f"mcp__my_web|{site.url}", agent_dir / "mcp-auth.json"
+    entry = {
+        "serverUrl": site.url,
+        "discovery": {"authorizationServerMetadata": site.route("/elsewhere", {}, "", {})[1]},
+        "clientInformation": {"client_id": "theirs", "client_name": "pi", "token_endpoint_auth_method": "none"},
+        "tokens": {"access_token": "the-originals", "token_type": "Bearer", "refresh_token": "again-0"},
+        "unknown": 1,
+    }
+    file.write_text(json.dumps({name: entry, "other": {}}))
+    async with agent_for() as agent:
+        await agent.use("mcp__my_web__forecast")
+        site.tokens.clear()
+        await agent.use("mcp__my_web__forecast")
+        saved = json.loads(file.read_text())
+        assert (saved[name]["tokens"]["refresh_token"], saved[name]["unknown"], saved["other"]) == ("again-1", 1, {})
+        assert saved[name]["clientInformation"] == entry["clientInformation"]
+
+        saved[name]["tokens"]["access_token"] = "renewed-by-the-original"
+        file.write_text(json.dumps(saved))
+        site.tokens = {"renewed-by-the-original": []}
+        await agent.use("mcp__my_web__forecast")
+    assert site.calls == ["the-originals", "token-number-1", "renewed-by-the-original"]
+    assert [grant["client_id"] for grant in site.grants] == ["theirs"]
+
+
+async def test_reading_a_resource_is_retried_once(agent_for, stubs, site):
+    site.stub.plan["resources"] = True
+    stubs.write(web={"url": site.url, "exposure": "direct"})
+    async with agent_for() as agent:
+        await agent.declared()
+        for statuses, is_error in (([503], False), ([503, 503], True)):
+            site.statuses = statuses
+            assert (await agent.use("read_mcp_resource", {"server": "web", "uri": "note://a"})).is_error == is_error

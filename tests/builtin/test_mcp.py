@@ -131,7 +131,7 @@ async def test_a_crash_is_explained_without_secrets_and_the_next_call_reconnects
         quoted = await agent.use("mcp__stub__give", {"result": text(f"refused {KEY}") | {"isError": True}})
     assert crash.is_error and "status 3" in crash.text and "bad key ***" in crash.text
     assert (quoted.is_error, quoted.text) == (True, "refused ***")
-    assert (agent_dir / "mcp.log").read_text().endswith(" [stub] info -: using *** forged\n")
+    assert (agent_dir / "mcp.log").read_text().endswith(" [stub] info using *** forged\n")
     assert len(stubs.received("tools/call")) == 3
 
 
@@ -186,7 +186,7 @@ async def test_hostile_tools_cannot_break_requests_or_make_us_fetch(agent_for, s
 
 @given(st.lists(st.text(max_size=80) | st.text("a_-."), unique=True))
 def test_tool_names_are_valid_and_distinct(theirs):
-    ours = tool_names("mcp__s", theirs)
+    ours = tool_names("s", theirs)
     assert len(set(ours)) == len(theirs)
     assert all(re.fullmatch(r"mcp__s__\w{0,56}", name, re.ASCII) for name in ours)
 
@@ -311,4 +311,16 @@ def test_without_the_extra_the_install_command_is_shown(stubs, project, tmp_path
     stubs.configure()
     done = run_pi("mcp", "list", cwd=project)
     assert (done.returncode, stubs.pids()) == (1, [])
-    assert b"pip install 'pi-python[mcp]'" in done.stdout
+    assert b"pip install '.[mcp]'" in done.stdout
+
+
+def test_a_clashing_name_gets_the_hash_that_the_original_gives_it():
+    assert tool_names("dev-x", ["a.b", "a_b"]) == ["mcp__dev_x__a_b_0040f701", "mcp__dev_x__a_b_b3d1e77e"]
+
+
+@pytest.mark.parametrize(("args", "offered"), [([], True), (["."], False)])
+async def test_a_server_is_offered_a_root_unless_it_was_given_folders(agent_for, stubs, args, offered):
+    stubs.configure(exposure="direct", args=args)
+    async with agent_for() as agent:
+        await agent.declared()
+    assert ("roots" in stubs.received("initialize")[0]["params"]["capabilities"]) == offered

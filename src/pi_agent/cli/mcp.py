@@ -29,14 +29,22 @@ _OAUTH_OPTIONS = {
 
 
 def main(argv: list[str]) -> int:
-    split = argv.index("--") if "--" in argv else len(argv)
-    parser = _parser()
-    args = parser.parse_args(argv[:split])
-    if args.run is _add:
-        args.command += argv[split + 1 :]
-    elif argv[split + 1 :]:
-        parser.error("only add takes a command after --")
+    own, command = _without_command(argv) if argv[:1] == ["add"] else (argv, [])
+    args = _parser().parse_args(own or ["--help"], argparse.Namespace(command=command))
     return int(asyncio.run(args.run(args)))
+
+
+def _without_command(argv: list[str]) -> tuple[list[str], list[str]]:
+    """The command starts after `--`, or at the first word after the server's name that is no option or its value."""
+    words, named = iter(enumerate(argv[1:], 1)), False
+    for index, word in words:
+        if word == "--" or (named and not word.startswith("-")):
+            return argv[:index], argv[index + (word == "--") :]
+        if not word.startswith("-"):
+            named = True
+        elif word not in ("-l", "--local") and "=" not in word:
+            next(words, None)
+    return argv, []
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,7 +56,6 @@ def _parser() -> argparse.ArgumentParser:
 
     usage = "pi mcp add SERVER [options] (--url URL | -- COMMAND [ARGS...])"
     add = commands.add_parser("add", parents=[one], usage=usage, help="add or replace a server")
-    add.add_argument("command", nargs="*", help="the program that is the server, and its arguments")
     add.add_argument("--env", action="append", type=_pair, metavar="KEY=VALUE", help="a variable for the program")
     add.add_argument("--cwd", metavar="DIR", help="where the program runs")
     add.add_argument("--url", help="the address of a streamable HTTP server")
@@ -56,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     add.add_argument("--bearer-token-env-var", metavar="NAME", help="send this variable as a bearer token")
     for option, kind in _OAUTH_OPTIONS.items():
         add.add_argument(f"--oauth-{option}", type=kind, metavar=option.rpartition("-")[2].upper())
-    add.add_argument("--exposure", choices=config.EXPOSURES, help="how the model reaches its tools")
+    add.add_argument("--exposure", type=config.current_name, choices=config.EXPOSURES, help="how the model reaches it")
     add.add_argument("--description", metavar="TEXT", help="what it offers, in a sentence for the model")
     add.set_defaults(run=_add)
 

@@ -75,17 +75,19 @@ let settle;
   const store = (key, value) => {
     if (typeof key !== "string") throw new TypeError("store() takes a string as its key.");
     if (value === undefined && !stored.has(key)) return;
-    put(key, stringify(value));
+    const json = stringify(value);
+    if (json === undefined && value !== undefined) throw new TypeError("store() takes a value that JSON can hold.");
+    put(key, json);
     changed.add(key);
   };
 
-  const image = (value) => {
+  const image = (value, imageTypes) => {
     const url = value?.image_url?.url ?? value?.image_url ?? value;
-    const { mimeType, data } =
-      (typeof url === "string" ? /^data:(?<mimeType>[^;,]*);base64,(?<data>.*)$/s.exec(url)?.groups : value) ?? {};
-    if (typeof data !== "string" || !/^image\/(png|jpeg|gif|webp)$/.test(mimeType))
+    const data = typeof url === "string" ? /^data:[^;,]*;base64,(.*)$/s.exec(url)?.[1] : value?.data;
+    const mimeType = Object.keys(imageTypes).find((type) => data?.startsWith?.(imageTypes[type]));
+    if (!mimeType)
       throw new TypeError("image() takes a PNG, JPEG, GIF or WebP, as an image block or a base64 data: URL.");
-    send({ type: "image", data, mimeType: String(mimeType) });
+    send({ type: "image", data, mimeType });
   };
   const text = (value) => void send({ type: "text", text: show(value) });
   const log = (...values) => void send({ type: "console", text: values.map(show).join(" ") });
@@ -105,7 +107,7 @@ let settle;
     if (answered === made) fail("The script waits for a promise that nothing can settle. There are no timers.");
   };
 
-  const start = async ({ code, names, allTools, store: values }) => {
+  const start = async ({ code, names, allTools, imageTypes, store: values }) => {
     for (const [key, value] of Object.entries(values)) put(key, stringify(value));
     for (const name of ["api", "searchTools", "describeTool", "describeNamespace"])
       globalThis[name] = (...input) => request("lookup", name, input);
@@ -117,7 +119,8 @@ let settle;
         finish();
         throw new Error("exit");
       },
-      text, image, store, load,
+      image: (value) => image(value, imageTypes),
+      text, store, load,
     });
     const result = await (0, eval)(`${"\n".repeat(LINES_ABOVE)}(async () => {${code}\n})`)();
     if (result !== undefined) text(result);

@@ -85,6 +85,8 @@ class Lookup:
                 return "\n\n".join([await self._api(each) for each in wanted])
             case "searchTools", [str(query), *options]:
                 search = _search_of(options[0] if options and options[0] else {})
+                if search.namespace and not self._namespace(search.namespace):
+                    return []
                 return _briefs((await self._search(query, search.namespace))[0][: search.limit or 8])
             case "describeTool", [str(name)]:
                 await self._wait_for_tool(name)
@@ -215,4 +217,4 @@ def _search_of(value: object) -> _Search:
 
 
 def _briefs(tools: Sequence[AgentTool]) -> list[JsonObject]:
-    return [{"name": identifier(t.name), "description": "\n".join([t.description, *t.guidelines])} for t in tools]
+    return [{"name": identifier(t.name), "description": signature(t, whole=True)} for t in tools]

@@ -19,11 +19,13 @@ from pi_agent.extensions import ExtensionContext, ToolContext, ToolError, ToolRe
 from pi_ai import jsonio
 from pi_ai.errors import PiError, describe
 from pi_ai.jsonio import JsonObject
+from pi_ai.messages import IMAGE_TYPES
 
 MAX_COMPUTING_S = 60
 """Of processor time, for a script that sets no deadline. Waiting for tools does not count."""
 _MEMORY_BYTES = 256 << 20
 _STORE_ENTRY = "codemode-store"
+_OPTIONS_LINE = r"(?m)^[ \t]*//[ \t]*@options:(.*)"
 
 
 class _Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,7 +51,9 @@ async def run_script(code: str, ctx: ExtensionContext, call: ToolContext, slots:
 
 
 def _read_options(code: str) -> _Options:
-    lines = list(re.finditer(r"(?m)^[ \t]*//[ \t]*@options:(.*)", code.lstrip()))
+    lines = list(re.finditer(_OPTIONS_LINE, code.lstrip()))
+    if not re.sub(_OPTIONS_LINE, "", code).strip():
+        raise ToolError("The script is empty. Put JavaScript in `code`.")
     if any(line.start() for line in lines):
         raise ToolError("The script did not run: the // @options line must be its first line.")
     try:
@@ -61,7 +65,7 @@ def _read_options(code: str) -> _Options:
 def _worker(computing_s: float) -> list[str]:
     spec = find_spec("quickjs")
     if not (spec and spec.origin):
-        raise ToolError("Codemode needs QuickJS. The user can install it with: pip install 'pi-python[mcp]'")
+        raise ToolError("Codemode needs QuickJS. The user can run `pip install '.[mcp]'` in a clone of pi.")
     worker, packages = Path(__file__).with_name("worker.py"), Path(spec.origin).parents[1]
     return [sys.executable, "-I", "-S", *map(str, (worker, packages, _MEMORY_BYTES, computing_s))]
 
@@ -76,9 +80,8 @@ class _Script:
         """Raises a `PiError` if the script fails. Either way, the calls that are still running are cancelled."""
         all_tools = await self._lookup.all_tools() if "ALL_TOOLS" in code else []  # It may have to wait for servers.
         names = [identifier(name) for name in self._lookup.tools]
-        self._child.write_line(
-            jsonio.dumps({"code": code, "names": names, "allTools": all_tools, "store": self._store()})
-        )
+        given = {"names": names, "allTools": all_tools, "imageTypes": IMAGE_TYPES, "store": self._store()}
+        self._child.write_line(jsonio.dumps({"code": code, **given}))
         try:
             changes = await self._serve()
         finally:
@@ -128,6 +131,7 @@ class _Script:
         if not isinstance(arguments, dict):
             raise ToolError(f"tools.{spelling} takes one object, with the tool's arguments.")
         tool = await self._lookup.require(spelling)
+        self._output.calls[tool.name] += 1
         result = await self._call.call_tool(tool.name, arguments)
         if tool.output_schema and result.structured_content is not None:
             return result.structured_content

@@ -16,15 +16,17 @@ from pi_ai.jsonio import JsonObject
 from pi_ai.record import Record, camel_case
 
 EXPOSURES = ("codemode", "deferred", "direct", "hidden")
-Exposure = Annotated[
-    Literal["codemode", "deferred", "direct", "hidden"],
-    BeforeValidator(lambda value: "codemode" if value == "codemode-deferred" else value),
-]
 Scope = Literal["global", "project", "extension"]
-OAUTH_FILE = Path("mcp-oauth/oauth.sqlite3")
-"""In the agent's folder. The SDK chooses the file's own name."""
+OAUTH_FILE = "mcp-auth.json"
 _OVERRIDABLE = ("enabled", "exposure", "toolExposure")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def current_name(exposure: object) -> object:
+    return "codemode" if exposure == "codemode-deferred" else exposure
+
+
+Exposure = Annotated[Literal["codemode", "deferred", "direct", "hidden"], BeforeValidator(current_name)]
 
 
 class OAuth(Record):

@@ -124,7 +124,7 @@ class Hub:
         config, listed = server.config, {tool["name"]: tool for tool in server.tools}
         taken = {name for names in self._registered.values() for name in names}
         loaded = set(self._ctx.tools.expected())
-        for name, each in zip(tool_names(config.namespace, list(listed), taken), listed.values(), strict=True):
+        for name, each in zip(tool_names(config.name, list(listed), taken), listed.values(), strict=True):
             if (exposure := config.entry.exposure_of(each["name"])) == "hidden":
                 continue
             tool = make_tool(name, each, server, self._ctx)

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import os
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import httpx2
@@ -20,7 +20,7 @@ from pydantic import BaseModel, ValidationError
 import pi_ai
 from pi_agent.builtin.mcp.server import Fault, Server, ServerError
 from pi_agent.builtin.mcp.transports import ResponseError, over_http, over_stdio
-from pi_ai import userfiles
+from pi_ai import jsonio, userfiles
 from pi_ai.errors import describe
 from pi_ai.jsonio import JsonObject
 
@@ -67,6 +67,7 @@ class Link:
             over_http(self._server) if self._entry.url else over_stdio(self._server, self.end),
             mode=mode,
             client_info=types.Implementation(name="pi", version=pi_ai.__version__),
+            list_roots_callback=None if _is_given_folders(self._server) else self._list_roots,
             message_handler=self._on_message,
             middleware=[self._without_malformed_tools],
             validate_tool_results=False,  # The SDK's validator would fetch the URLs in a server's schema.
@@ -188,6 +189,10 @@ class Link:
                 self._malformed.append(str(tool.get("name") if isinstance(tool, dict) else tool))
         return result | {"tools": sound}
 
+    async def _list_roots(self, context: object) -> types.ListRootsResult:
+        cwd = self._server.place.cwd
+        return types.ListRootsResult.model_validate({"roots": [{"uri": cwd.as_uri(), "name": cwd.name}]})
+
     def _tools_changed(self) -> None:
         self.tools_are_stale = True
         self._news.set()
@@ -211,13 +216,23 @@ class Link:
 
     def _log(self, said: types.LoggingMessageNotificationParams) -> None:
         file = self._server.place.agent_dir / "mcp.log"
-        text = self._server.secrets.masked(f"{said.level} {said.logger or '-'}: {said.data}").replace("\n", " ")
-        line = f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} [{self._server.config.name}] {text[:_MAX_ERROR_CHARS]}\n"
+        data = said.data if isinstance(said.data, str) else jsonio.dumps(said.data).decode()
+        source = f"{said.level} {said.logger}:" if said.logger else said.level
+        text = self._server.secrets.masked(f"{source} {data}").replace("\n", " ")
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        line = f"{now} [{self._server.config.name}] {text[:_MAX_ERROR_CHARS]}\n"
         with open(file, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
             log.write(line.encode(errors="replace"))
             full = log.tell() > _MAX_LOG_BYTES
         if full:
             file.replace(file.with_suffix(".log.1"))
+
+
+def _is_given_folders(server: Server) -> bool:
+    """A server such as the filesystem one would swap the folders in its arguments for the root that we offer."""
+    entry = server.config.entry
+    cwd = server.place.cwd / os.path.expanduser(entry.cwd)  # noqa: PTH111
+    return any(os.path.isdir(cwd / os.path.expanduser(word)) for word in entry.args)  # noqa: PTH111, PTH112
 
 
 def _json(result: BaseModel) -> JsonObject:

@@ -1,7 +1,4 @@
-"""Signing in to a server. The SDK does the protocol and the renewals; this gives it our settings and our user.
-
-Credentials belong to a server's name and URL together, and are kept in an owner-only file.
-"""
+"""Signing in to a server. The SDK does the protocol and the renewals; this gives it our settings and our user."""
 
 import asyncio
 from contextlib import suppress
@@ -10,12 +7,10 @@ from urllib.parse import urlsplit
 
 import httpx
 from mcp.client.oauth import (
-    AuthContext,
     AuthorizationRequiredError,
     AuthorizationServerMetadata,
     Challenge,
     Discovery,
-    FileOAuthStore,
     OAuthApp,
     OAuthError,
     OAuthSteps,
@@ -24,25 +19,25 @@ from mcp.client.oauth import (
     RegisteredClient,
     ServerSettings,
     StepContext,
-    StoredTokens,
-    StoreKey,
+    Tokens,
     UserAuth,
     authorize_in_browser,
 )
 
-from pi_agent.builtin.mcp.config import OAUTH_FILE, OAuth
+from pi_agent.builtin.mcp.config import OAuth
 from pi_agent.builtin.mcp.server import Server
+from pi_agent.builtin.mcp.signins import SignIn
 from pi_ai.auth.prompts import Prompts
 from pi_ai.errors import PiError
 from pi_ai.transport import open_http
 
 LOGIN_TIMEOUT_S = 300.0
-_USER = "local"
 
 
 class _Steps(OAuthSteps):
-    def __init__(self, metadata_url: str | None) -> None:
-        self._metadata_url = metadata_url
+    def __init__(self, server: Server) -> None:
+        self._metadata_url = server.config.entry.oauth.auth_server_metadata_url
+        self.sign_in = SignIn(server)
         self.link = ""
         """Where the user signs in. The SDK offers only a redirect from this machine, which is no use over SSH."""
 
@@ -62,13 +57,18 @@ class _Steps(OAuthSteps):
         self.link = pending.url
         return pending
 
+    async def refresh(self, ctx: StepContext, tokens: Tokens, /, **params: str | None) -> Tokens:
+        async with self.sign_in.renewing():
+            latest = self.sign_in.tokens()
+            if latest and latest.access_token != tokens.access_token:  # The original renewed them while we waited.
+                return latest
+            return await super().refresh(ctx, tokens, **params)
+
 
 async def user_auth(server: Server, steps: _Steps | None = None, issuer: str | None = None) -> UserAuth:
     """A configured client's secret goes only to `issuer`: by default, the one that the user last signed in with."""
-    url, name, oauth = server.config.entry.url or "", server.config.name, server.config.entry.oauth
-    store = FileOAuthStore(server.place.agent_dir / OAUTH_FILE.parent, encryption_key=None)
-    key = StoreKey(kind="tokens", context=AuthContext(server_url=url, user_id=_USER, account=name))
-    if tokens := (stored := await store.get(key)) and StoredTokens.model_validate_json(stored).tokens:
+    steps, oauth = steps or _Steps(server), server.config.entry.oauth
+    if tokens := steps.sign_in.tokens():
         server.secrets.add(tokens.access_token)
         issuer = issuer or tokens.authorization_server.issuer
     client = None
@@ -81,15 +81,14 @@ async def user_auth(server: Server, steps: _Steps | None = None, issuer: str | N
         redirect_uri=_redirect_uri(oauth),
         allow_fixed_redirect_uri=_redirect_uri(oauth) is not None,
     )
-    steps = steps or _Steps(oauth.auth_server_metadata_url)
-    app = OAuthApp(oauth.client_name, store=store, server_settings={url: settings}, steps=steps)
-    return app.auth(url, user_id=_USER, account=name)
+    owner = steps.sign_in.context
+    app = OAuthApp(oauth.client_name, store=steps.sign_in, server_settings={owner.server_url: settings}, steps=steps)
+    return app.auth(owner.server_url, user_id=owner.user_id, account=owner.account)
 
 
 async def login(server: Server, prompts: Prompts, timeout_s: float = LOGIN_TIMEOUT_S) -> None:
     _require_oauth(server)
-    oauth = server.config.entry.oauth
-    steps = _Steps(oauth.auth_server_metadata_url)
+    steps = _Steps(server)
 
     async def show(listener_url: str) -> None:
         prompts.show_link(steps.link, None)
@@ -98,7 +97,7 @@ async def login(server: Server, prompts: Prompts, timeout_s: float = LOGIN_TIMEO
     try:
         async with asyncio.timeout(timeout_s):
             auth = await user_auth(server, steps)
-            if oauth.client_id:
+            if server.config.entry.oauth.client_id:
                 auth = await user_auth(server, steps, (await auth.discover()).authorization_server.issuer)
             await authorize_in_browser(auth, _challenge(server), open_url=show, timeout=timeout_s)
     except TimeoutError:

@@ -49,7 +49,7 @@ class Resources:
     async def _list(self, kind: str, arguments: JsonObject, call: ToolContext) -> ToolResult:
         if name := arguments.get("server"):
             server = await self._named(name)
-            page = await server.use(lambda link: link.list_page(kind, arguments.get("cursor") or None))
+            page = await server.read(lambda link: link.list_page(kind, arguments.get("cursor") or None))
             more = {"nextCursor": page["nextCursor"]} if page.get("nextCursor") else {}
             whole = {"server": name, kind: _shown(server, page[kind]), **more}
         else:
@@ -64,7 +64,7 @@ class Resources:
             try:
                 await asyncio.wait_for(server.ready(), SEARCH_WAIT_S)
                 return (
-                    _shown(server, await server.use(lambda link: link.list_all(kind))) if server.has_resources else []
+                    _shown(server, await server.read(lambda link: link.list_all(kind))) if server.has_resources else []
                 )
             except (PiError, TimeoutError) as error:
                 errors.append(str(error) or f"{server.config.name} is still connecting.")
@@ -75,7 +75,7 @@ class Resources:
 
     async def _read(self, arguments: JsonObject, call: ToolContext) -> ToolResult:
         name, uri = arguments["server"], arguments["uri"]
-        contents = (await (await self._named(name)).use(lambda link: link.read_resource(uri)))["contents"]
+        contents = (await (await self._named(name)).read(lambda link: link.read_resource(uri)))["contents"]
         whole = {"server": name, "uri": uri, "contents": contents}
         return await to_result(contents, whole, {"server": name}, self._ctx, call)
 

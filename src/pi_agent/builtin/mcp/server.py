@@ -100,8 +100,14 @@ class Server:
         if self.state in ("connected", "connecting"):
             self._become("disconnected")
 
-    async def use(self, request: Callable[["Link"], Awaitable[_T]], *, again: bool = True) -> _T:
-        """Make a request, connecting first if need be. It is repeated only if the server is known not to have acted."""
+    async def read(self, request: Callable[["Link"], Awaitable[_T]]) -> _T:
+        """`use` for a request that changes nothing, and so may be repeated after any passing fault."""
+        return await self.use(request, repeat_after=("forgotten", "passing"))
+
+    async def use(
+        self, request: Callable[["Link"], Awaitable[_T]], *, repeat_after: tuple[Fault, ...] = ("forgotten",)
+    ) -> _T:
+        """Make a request, connecting first if need be. It is repeated once if the server is known not to have acted."""
         self.start()
         await self.ready()
         if not (link := self._link):
@@ -112,8 +118,8 @@ class Server:
             if error.fault not in ("error", "passing") and link is self._link:
                 self._become("needs-auth" if error.fault == "needs-auth" else "disconnected", error)
                 link.end(str(error))
-            if error.fault == "forgotten" and again:
-                return await self.use(request, again=False)
+            if error.fault in repeat_after:
+                return await self.use(request, repeat_after=())
             raise PiError(f'MCP server "{self.config.name}": {error}') from None
         with suppress(ServerError):  # If the request changed the tools, the model's next turn should have them.
             await self._relist(link)
@@ -168,7 +174,7 @@ async def load_sdk() -> None:
     try:
         await asyncio.wrap_future(_importing_sdk())
     except ImportError as error:
-        raise PiError(f"MCP needs its extra: pip install 'pi-python[mcp]' ({error})") from None
+        raise PiError(f"MCP needs its extra: run `pip install '.[mcp]'` in a clone of this project ({error})") from None
 
 
 @cache

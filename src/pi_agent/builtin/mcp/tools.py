@@ -18,13 +18,16 @@ _MAX_DESCRIPTION_CHARS = 8000
 _CONTENT = {"type": "array", "items": schema({"type": field("string")}, text=field("string"))}
 
 
-def tool_names(namespace: str, names: Sequence[str], taken: Container[str] = ()) -> list[str]:
-    """Names that every provider takes. One that would clash or be too long ends in a hash of the server's own."""
-    plain = [f"{namespace}__{re.sub('[^A-Za-z0-9_]', '_', name)}" for name in names]
+def tool_names(server: str, names: Sequence[str], taken: Container[str] = ()) -> list[str]:
+    """Names that every provider takes. One that would clash or be too long ends in a hash of the server's own.
+
+    They are the original's names, so that its sessions and `--tools` patterns mean the same tools.
+    """
+    plain = [re.sub("[^A-Za-z0-9_]", "_", f"mcp__{server}__{name}") for name in names]
     uses = Counter(plain)
 
     def hashed(ours: str, theirs: str) -> str:
-        digest = hashlib.sha256(f"{namespace} {theirs}".encode(errors="backslashreplace")).hexdigest()[:8]
+        digest = hashlib.sha256(f"{server}\0{theirs}".encode(errors="backslashreplace")).hexdigest()[:8]
         return f"{ours[: _MAX_NAME_CHARS - 9]}_{digest}"
 
     return [
