@@ -32,7 +32,7 @@ _PLACES = {
 _ADVICE = {
     "bash": "Install Bash, or name a shell in the shellPath setting",
     "pwsh": "Install PowerShell, or use the bash tool",
-    "rg": "Install ripgrep with the system's package manager, or with: pip install 'pi-python[all]'",
+    "rg": "Install ripgrep with the system's package manager, or with `pip install '.[all]'` in a clone of pi",
 }
 
 
