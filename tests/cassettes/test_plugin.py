@@ -90,3 +90,27 @@ def test_tests_without_a_cassette_reach_only_this_machine(run):
 def test_a_run_that_does_not_use_us_loads_nothing_heavy(run):
     check = "import sys\ndef test_light(): assert not {'httpx', 'pydantic', 'yaml', 'vcr'} & sys.modules.keys()"
     assert "1 passed" in run(check)
+
+
+ELSEWHERE = """
+import os, unittest
+from concurrent.futures import ThreadPoolExecutor
+import pi_ai, pytest
+
+MODEL = pi_ai.Model(id="chat", provider="mine", api="openai-completions", base_url=os.environ["BASE_URL"])
+pytestmark = pytest.mark.cassette
+
+def test_threads():
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(lambda word: pi_ai.complete_sync(MODEL, word, api_key="k").text, "abc")) == list("abc")
+
+class TestIsolated(unittest.IsolatedAsyncioTestCase):
+    async def test_it(self):
+        assert (await pi_ai.complete(MODEL, "d", api_key="k")).text == "d"
+"""
+
+
+def test_the_marker_reaches_threads_and_other_contexts(run, provider):
+    assert "2 passed" in run(ELSEWHERE, "--cassette-mode=once")
+    assert "2 passed" in run(ELSEWHERE)
+    assert len(provider.requests) == 4
