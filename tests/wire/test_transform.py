@@ -127,11 +127,11 @@ def test_blanks_surrogates_and_images_are_mended():
 
 
 def test_an_image_that_a_result_cannot_hold_follows_the_whole_batch():
-    history = [user("q"), reply(call("a"), call("b")), result("a", PNG, is_error=True), result("b", PNG)]
+    history = [user("q"), reply(call("a"), call("b")), result("a", PNG), result("b", PNG, is_error=True)]
     messages, _ = run(MESSAGES, *history)
     assert [(m.role, PNG in m.content) for m in messages[2:]] == [
-        ("toolResult", False),
         ("toolResult", True),
+        ("toolResult", False),
         ("user", True),
     ]
 

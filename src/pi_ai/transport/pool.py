@@ -33,7 +33,7 @@ class _Body(httpx.AsyncByteStream):
     def __init__(self, connection: Connection, timeout_s: float | None, release: Callable[[], None]) -> None:
         self._connection, self._timeout_s, self._release = connection, timeout_s, release
 
-    def __aiter__(self) -> AsyncIterator[bytes]:  # type: ignore[override]
+    def __aiter__(self) -> AsyncIterator[bytes]:
         return self
 
     def __anext__(self) -> Awaitable[bytes]:
