@@ -14,7 +14,7 @@ def in_pi_shape(messages: Iterable[Any]) -> Iterator[Any]:
     for message in messages:
         if isinstance(message, str):
             yield {"role": "user", "content": message}
-        elif isinstance(message, dict):
+        elif isinstance(message, dict) and not ("stopReason" in message or "toolCallId" in message):  # Pi's own keys.
             yield _message(message, tool_names)
         else:
             yield message
