@@ -4,6 +4,7 @@ import asyncio
 import gc
 import gzip
 import ssl
+import weakref
 from contextlib import asynccontextmanager
 
 import httpx
@@ -11,6 +12,7 @@ import pytest
 import trustme
 
 import pi_ai
+from pi_ai.collector import without_collection
 from pi_ai.testing.scripted import stall
 from pi_ai.transport import open_http, pool
 
@@ -164,3 +166,16 @@ async def test_a_call_leaves_the_collector_as_it_found_it(enabled):
             assert gc.isenabled() == enabled
         finally:
             gc.enable()
+
+
+async def test_a_request_is_freed_when_its_reply_ends_without_waiting_for_the_collector():
+    sent = []
+
+    async def note(request):
+        sent.append(weakref.ref(request))
+
+    async with serving(SIZED) as (url, _), open_http() as http:
+        http.event_hooks["request"].append(note)
+        with without_collection():
+            await ask(url, http=http)
+            assert [request() for request in sent] == [None]

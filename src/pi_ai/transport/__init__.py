@@ -124,10 +124,11 @@ def _origin(request: httpx.Request) -> tuple[str, bytes]:
 async def _send_once(http: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:
     """Servers close kept-alive connections at any moment. That is no fault of the request, so it is sent again."""
     steps: list[str] = []
+    host = request.url.host  # The request holds `trace`, which must not hold it in turn.
 
     async def trace(step: str, _: object) -> None:
         if not steps:  # Before httpx's own transport connects, to a proxy too. A mock transport reports no step.
-            refuse_in_tests(request.url.host)
+            refuse_in_tests(host)
         steps.append(step)
 
     request.extensions["trace"] = trace
