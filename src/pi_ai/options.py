@@ -14,7 +14,7 @@ class Request(msgspec.Struct):
 
     url: str
     body: JsonObject
-    headers: dict[str, str] = {}  # noqa: RUF012  # msgspec copies the default.
+    headers: dict[str, str] = {}  # msgspec copies the default.
 
 
 class Options(TypedDict, total=False):

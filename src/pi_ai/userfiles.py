@@ -78,10 +78,11 @@ def _parse_with_comments(path: Path, text: str) -> object:
         return pyjson5.decode(text)
     except pyjson5.Json5DecoderException as error:
         # The library gives the position only in its message, as a count of characters.
-        near = re.search(r" (?:starting )?near (\d+)", error.message)
+        message = error.message or ""
+        near = re.search(r" (?:starting )?near (\d+)", message)
         before = text[: int(near[1]) if near else len(text)]
         line, column = before.count("\n") + 1, len(before.rpartition("\n")[2])
-        cause = re.sub(r"b'([^']*)'", r"\1", error.message[: near.start()] if near else error.message)
+        cause = re.sub(r"b'([^']*)'", r"\1", message[: near.start()] if near else message)
         raise ConfigError(f"{path}:{line}:{max(column, 1)}: not valid JSON. {cause}.") from None
 
 
