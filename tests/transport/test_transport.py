@@ -98,6 +98,12 @@ async def test_a_redirect_is_followed_within_the_origin_only():
     assert (near.text, far.stop_reason, leaked) == ("hi", "error", [])
 
 
+async def test_no_cookie_passes_from_one_call_to_the_next():
+    async with serving(SIZED.replace(OK, OK + b"set-cookie: account=first\r\n"), SIZED) as (url, log):
+        await ask(url, 2)
+    assert b"cookie" not in log[1][1].lower()
+
+
 async def test_a_header_cannot_add_another():
     async with serving(SIZED) as (url, log):
         [message] = await ask(url, headers={"x-note": "a\r\nx-admin: 1"})

@@ -48,12 +48,21 @@ async def wait_to_retry(delay_s: float) -> None:
     await asyncio.sleep(0 if is_offline() else delay_s)
 
 
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """One client serves many accounts, so a cookie would pass from one to the next."""
+
+
+class _Http(httpx.AsyncClient):
+    cookies = _NoCookies()
+
+
 def open_http() -> httpx.AsyncClient:
-    """A client for one event loop. It honours the proxy and CA variables, and follows no redirect."""
+    """A client for one event loop. It honours the proxy and CA variables, follows no redirect and keeps no cookie."""
     if not urllib.request.getproxies().keys() & {"http", "https", "all"}:
-        return httpx.AsyncClient(transport=Pool(), timeout=30)
+        return _Http(transport=Pool(), timeout=30)
     try:
-        return httpx.AsyncClient(verify=tls_context(), limits=httpx.Limits(max_connections=None), timeout=30)
+        return _Http(verify=tls_context(), limits=httpx.Limits(max_connections=None), timeout=30)
     except (ImportError, ValueError, httpx.InvalidURL) as error:  # The text may quote a URL with a password in it.
         needs = "a SOCKS proxy needs the socksio package" if isinstance(error, ImportError) else "its URL is not valid"
         message = f"The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used: {needs}."
