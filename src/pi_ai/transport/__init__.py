@@ -6,7 +6,7 @@ import zlib
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from contextvars import ContextVar
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 import httpx
 import msgspec
@@ -54,7 +54,7 @@ class _NoCookies(httpx.Cookies):
 
 
 class _Http(httpx.AsyncClient):
-    cookies = _NoCookies()
+    cookies: Any = _NoCookies()  # In place of httpx's property, which makes a plain jar of whatever it is given.
 
 
 def open_http() -> httpx.AsyncClient:
