@@ -71,7 +71,7 @@ def test_a_message_that_cannot_be_saved_is_not_sent(pi, provider, talked):
 def test_what_is_saved_is_private_under_any_umask(pi, tmp_path):
     pi.results(call("bash", {"command": "seq 100000"}), umask=0)
     assert run_pi("--export", pi.session, "page.html", cwd=pi.project, umask=0).returncode == 0
-    made = [*pi.agent_dir.glob("sessions/**"), pi.session, *(tmp_path / "temp").iterdir(), pi.project / "page.html"]
+    made = [pi.session, *pi.session.parents[:2], *(tmp_path / "temp").iterdir(), pi.project / "page.html"]
     assert len(made) == 5 and not [path for path in made if path.stat().st_mode & 0o077]
 
 

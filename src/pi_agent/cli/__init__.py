@@ -42,9 +42,9 @@ def started() -> None:
 
 def _stand_in_for_closed_streams() -> None:
     """Otherwise the next file or socket to be opened would get the descriptor, and with it whatever is printed."""
-    for name in ("stdin", "stdout", "stderr"):
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, closefd=False))
 
 
 def _dispatch(argv: list[str]) -> int:
