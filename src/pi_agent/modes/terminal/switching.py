@@ -1,6 +1,7 @@
 """Changing the model, and finding more of them."""
 
 import asyncio
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from pi_agent.runtime.runtime import Runtime
 from pi_agent.session.messages import to_llm
 from pi_ai.errors import PiError
 from pi_ai.inspection import preview
-from pi_ai.messages import Context
+from pi_ai.messages import Context, UserMessage
 from pi_ai.model import Model
 
 if TYPE_CHECKING:
@@ -29,12 +30,16 @@ def hand_off(runtime: Runtime, model: Model) -> str:
     view, lines = runtime.session.view(), [f"Model: {model.ref}"]
     if not any(message.role == "assistant" for message in view.messages):
         return lines[0]
-    context, thinking = Context.model_construct(messages=to_llm(view.messages)), runtime.settings.foreign_thinking
+    messages = [*to_llm(view.messages), UserMessage(content="The next prompt.")]
+    context, thinking = Context.model_construct(messages=messages), runtime.settings.foreign_thinking
     try:
         repairs = preview(model, context, catalog=runtime.client.catalog, foreign_thinking=thinking).repairs
     except PiError as error:
         return f"{lines[0]}\nIt cannot be sent this conversation. {error}"
-    lines += dict.fromkeys(f"• {repair.detail}" for repair in repairs)
+    alike: dict[str, list[str]] = {}  # A long session has the same repair for hundreds of call ids.
+    for repair in repairs:
+        alike.setdefault(re.sub(r"'[^']*'", "", repair.detail), []).append(repair.detail)
+    lines += [f"• {first}" + (f" (and {len(more)} more like it)" if more else "") for first, *more in alike.values()]
     if (tokens := compaction.context_tokens(view)) > model.context_window:
         lines.append(f"• {count(tokens)} tokens must be compacted to fit in its {count(model.context_window)}")
     if len(lines) > 1:
