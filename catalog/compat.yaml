@@ -474,35 +474,31 @@ flags:
     type: number
     default: null
     symptom: Requests wait behind others on a server that schedules by priority. Sent as `priority`.
-
-  # Accepted and not acted on
-  supportsOpenAIGrammarTools:
-    protocols: [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses]
-    type: boolean
-    default: false
-    symptom: The host can hold a tool's input to a grammar.
-    ignored: A tool with a grammar is sent as an ordinary function.
-  supportsToolSearch:
-    protocols: *responses
-    type: boolean
-    default: false
-    symptom: The model accepts added tools as the output of a tool search.
-    ignored: Added tools go in `additional_tools` items, or in the request's tool list.
+  allowedFallbackModels:
+    protocols: [anthropic-messages]
+    type: array
+    default: null
+    symptom: A refused request fails, although the host can hand it to another model. Each entry has a `model` and its `cost`.
   supportsMidConvoEffort:
     protocols: [openai-responses, azure-openai-responses, openai-codex-responses, anthropic-messages]
     type: boolean
     default: false
-    symptom: The model accepts a change of effort as a message.
-    ignored: The effort is always a field of the request, so changing it can lose the cache once.
+    symptom: Changing the thinking level loses the cache, although the model accepts the change as a message.
+  supportsOpenAIGrammarTools:
+    protocols: [openai-completions, openai-responses, azure-openai-responses, openai-codex-responses]
+    type: boolean
+    default: false
+    symptom: A tool's grammar is not enforced, although the host has custom tools. No effect on chat completions.
+  supportsToolSearch:
+    protocols: *responses
+    type: boolean
+    default: false
+    symptom: Adding a tool loses the cache, although the model accepts it as the output of a tool search.
+
+  # Accepted and not acted on
   supportsMessageThreads:
     protocols: [anthropic-messages]
     type: boolean
     default: false
     symptom: The host can keep the conversation between requests.
     ignored: Every request carries the whole history.
-  allowedFallbackModels:
-    protocols: [anthropic-messages]
-    type: array
-    default: null
-    symptom: The host can hand a refused request to another model.
-    ignored: Only the model that was asked for answers.

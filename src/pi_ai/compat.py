@@ -242,17 +242,17 @@ class Compat(Struct, frozen=True, kw_only=True):
     vllm_priority: float | None = field(name="vllmPriority", default=None)
     """Requests wait behind others on a server that schedules by priority. Sent as `priority`."""
 
-    supports_open_ai_grammar_tools: bool = field(name="supportsOpenAIGrammarTools", default=False)
-    """The host can hold a tool's input to a grammar. Not acted on: A tool with a grammar is sent as an ordinary function."""
-
-    supports_tool_search: bool = field(name="supportsToolSearch", default=False)
-    """The model accepts added tools as the output of a tool search. Not acted on: Added tools go in `additional_tools` items, or in the request's tool list."""
+    allowed_fallback_models: list[Any] | None = field(name="allowedFallbackModels", default=None)
+    """A refused request fails, although the host can hand it to another model. Each entry has a `model` and its `cost`."""
 
     supports_mid_convo_effort: bool = field(name="supportsMidConvoEffort", default=False)
-    """The model accepts a change of effort as a message. Not acted on: The effort is always a field of the request, so changing it can lose the cache once."""
+    """Changing the thinking level loses the cache, although the model accepts the change as a message."""
+
+    supports_open_ai_grammar_tools: bool = field(name="supportsOpenAIGrammarTools", default=False)
+    """A tool's grammar is not enforced, although the host has custom tools. No effect on chat completions."""
+
+    supports_tool_search: bool = field(name="supportsToolSearch", default=False)
+    """Adding a tool loses the cache, although the model accepts it as the output of a tool search."""
 
     supports_message_threads: bool = field(name="supportsMessageThreads", default=False)
     """The host can keep the conversation between requests. Not acted on: Every request carries the whole history."""
-
-    allowed_fallback_models: list[Any] | None = field(name="allowedFallbackModels", default=None)
-    """The host can hand a refused request to another model. Not acted on: Only the model that was asked for answers."""

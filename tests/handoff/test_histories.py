@@ -186,8 +186,16 @@ def check_prefix_stability(world, target, context, request, options):
         earlier = world.receive(target, context.model_copy(update={"messages": messages[:end]}), options)
         changed = any(message.role == "system" for message in messages[end:])
         if not changed or (earlier.turns[0], earlier.tools) == (request.turns[0], request.tools):
+            drop_closing_effort(earlier)
             beginning = history_text(earlier).rstrip('"]}')
             assert history_text(request)[: len(beginning)] == beginning
+
+
+def drop_closing_effort(request):
+    """It is for the reply being asked for. The history's next reply, if any, was made at a level of its own."""
+    history = request.body.get("messages") or request.body.get("input")
+    if history and ("output_config" in history[-1] or history[-1].get("type") == "configuration_update"):
+        history.pop()
 
 
 def says_something(message):

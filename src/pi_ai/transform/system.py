@@ -44,7 +44,10 @@ def _tools_can_change_in_place(leading: SystemMessage, later: list[SystemMessage
         return True
     names = added + [tool.name for tool in leading.tools_added]
     only_adds = not removes and len(set(names)) == len(names)
-    return only_adds and (compat.supports_mid_convo_tool_additions or compat.supports_additional_tools)
+    can_add = (
+        compat.supports_mid_convo_tool_additions or compat.supports_additional_tools or compat.supports_tool_search
+    )
+    return only_adds and can_add
 
 
 def place_system_messages(messages: list[Message], target: Target) -> list[Message]:

@@ -1,10 +1,14 @@
 """Messages events, or a whole message from a host that ignored `stream`."""
 
 from collections.abc import Hashable
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from pydantic import ValidationError
+
+from pi_ai.failure import Failure
 from pi_ai.jsonio import JsonObject
 from pi_ai.messages import StopReason
+from pi_ai.model import Price
 from pi_ai.wire.fields import billed, count, mapping, mappings, string
 from pi_ai.wire.indexed import IndexedDecoder
 
@@ -36,11 +40,25 @@ class MessageDecoder(IndexedDecoder):
             self.fail(event)
 
     def _message(self, message: JsonObject) -> None:
-        self.identify(message.get("id"), message.get("model"))
+        self._answered_by(message.get("id"), message.get("model"))
         for block in mappings(message.get("content")):
             self._start("whole", block)
             self.close("whole")
         self._outcome(message, mapping(message.get("usage")))
+
+    def _answered_by(self, response_id: Any, model: Any) -> None:
+        """A fallback model is paid at its own prices."""
+        self.identify(response_id, model)
+        for entry in mappings(self.call.compat.allowed_fallback_models):
+            if entry.get("model") == model:
+                self.out.model = self.call.model.model_copy(update={"cost": _price(entry.get("cost"))})
+
+    def _fall_back(self, model: Any) -> None:
+        if self.out.blocks:  # The host would refuse a history that joins the two outputs with no boundary between them.
+            message = f"The model declined in mid-reply, and {string(model)} took over. Such a reply cannot be kept."
+            self.out.fail(Failure(kind="provider", message=message))
+        else:
+            self._answered_by(None, model)
 
     def _start(self, key: Hashable, block: JsonObject) -> None:
         kind = block.get("type")
@@ -53,6 +71,8 @@ class MessageDecoder(IndexedDecoder):
             self.redact(key).signature = string(block.get("data"))
         elif kind == "tool_use":
             self.start_call(key, block.get("id"), block.get("name"), block.get("input"))
+        elif kind == "fallback":
+            self._fall_back(mapping(block.get("to")).get("model"))
 
     def _delta(self, key: Hashable, delta: JsonObject) -> None:
         if "text" in delta:
@@ -79,3 +99,11 @@ class MessageDecoder(IndexedDecoder):
             reasoning=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
             billed_usd=billed(usage),
         )
+
+
+def _price(cost: Any) -> Price | None:
+    """A price that is missing or unreadable is unknown, which is no reason to lose the reply."""
+    try:
+        return Price.model_validate(cost)
+    except ValidationError:
+        return None

@@ -5,9 +5,10 @@ from pi_ai.messages import AssistantBlock, ImageContent, SystemMessage, Tool, To
 from pi_ai.options import Request
 from pi_ai.transform.system import update_text
 from pi_ai.wire.call import Call
-from pi_ai.wire.fields import cache_control, present
+from pi_ai.wire.efforts import Efforts, plan_efforts
+from pi_ai.wire.fields import cache_control, mappings, present
 from pi_ai.wire.headers import conversation_headers
-from pi_ai.wire.messages.thinking import thinking_betas, thinking_fields
+from pi_ai.wire.messages.thinking import adaptive_effort, thinking_betas, thinking_fields
 from pi_ai.wire.schemas import SMALL_GRAMMAR, ToolSchemas, reply_schema
 
 _CHOICES = {"auto": "auto", "none": "none", "required": "any"}
@@ -17,9 +18,10 @@ def build_request(call: Call) -> Request:
     schemas = ToolSchemas(call, SMALL_GRAMMAR)
     system: list[JsonObject] = [{"type": "text", "text": call.system_prompt}] if call.system_prompt else []
     tools = [_tool(tool, call, schemas) for tool in call.tools]
-    messages = _messages(call, schemas)
+    efforts = plan_efforts(call, in_place=_changes_effort_in_place(call))
+    messages = _messages(call, schemas, efforts)
     if marker := cache_control(call.cache):
-        last_input = next(message["content"] for message in reversed(messages) if message["role"] != "assistant")
+        last_input = next(m["content"] for m in reversed(messages) if m["role"] != "assistant" and m["content"])
         for blocks in (system, tools if call.compat.supports_cache_control_on_tools else [], last_input):
             if blocks:
                 blocks[-1]["cache_control"] = marker
@@ -32,12 +34,17 @@ def build_request(call: Call) -> Request:
         messages=messages,
         tool_choice=_tool_choice(call.tool_choice),
         temperature=call.temperature,
-        **thinking_fields(call),
+        fallbacks=[{"model": entry.get("model")} for entry in mappings(call.compat.allowed_fallback_models)] or None,
+        **thinking_fields(efforts.opening),
     )
     if wanted := call.options.get("output_schema"):
         schema, _ = reply_schema(wanted, SMALL_GRAMMAR)
         body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
     return Request(call.url("/messages", version="/v1"), body, _headers(call))
+
+
+def _changes_effort_in_place(call: Call) -> bool:
+    return call.compat.supports_mid_convo_effort and call.compat.force_adaptive_thinking
 
 
 def _headers(call: Call) -> dict[str, str]:
@@ -46,6 +53,10 @@ def _headers(call: Call) -> dict[str, str]:
         betas.append("fine-grained-tool-streaming-2025-05-14")
     if call.tools and call.compat.supports_mid_convo_tool_changes:
         betas.append("inline-tools-2026-09-15")
+    if _changes_effort_in_place(call):
+        betas.append("mid-conversation-output-config-2026-07-01")
+    if call.compat.allowed_fallback_models:
+        betas.append("server-side-fallback-2026-07-01")
     headers = {"anthropic-version": "2023-06-01", **conversation_headers(call, ["x-session-affinity"])}
     return headers | present(**{"anthropic-beta": ",".join(betas) or None})
 
@@ -67,10 +78,10 @@ def _tool_choice(choice: str | None) -> JsonObject | None:
     return {"type": _CHOICES[choice]} if choice in _CHOICES else {"type": "tool", "name": choice}
 
 
-def _messages(call: Call, schemas: ToolSchemas) -> list[JsonObject]:
+def _messages(call: Call, schemas: ToolSchemas, efforts: Efforts) -> list[JsonObject]:
     encoded: list[JsonObject] = []
     before = ""
-    for message in call.messages:
+    for at, message in enumerate(call.messages):
         role = "user" if message.role == "toolResult" else message.role
         if message.role == "toolResult":
             content = [_result(message)]
@@ -85,6 +96,8 @@ def _messages(call: Call, schemas: ToolSchemas) -> list[JsonObject]:
         else:
             encoded.append({"role": role, "content": content})
         before = message.role
+        if effort := efforts.after.get(at):
+            encoded.append({"role": "system", "content": [], "output_config": {"effort": adaptive_effort(effort)}})
     return encoded
 
 

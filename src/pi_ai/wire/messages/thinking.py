@@ -18,7 +18,11 @@ def thinking_fields(call: Call) -> JsonObject:
         thinking["display"] = "summarized"
     if call.compat.binds_thinking_to_prefix:  # Only the server can tell which blocks an edit has made stale.
         thinking["block_binding"] = {"prefix_mismatch_behavior": "drop_block"}
-    return {"thinking": thinking, "output_config": {"effort": "low" if call.effort == "minimal" else call.effort}}
+    return {"thinking": thinking, "output_config": {"effort": adaptive_effort(call.effort)}}
+
+
+def adaptive_effort(effort: str) -> str:
+    return "low" if effort == "minimal" else effort
 
 
 def thinking_betas(call: Call) -> list[str]:

@@ -13,6 +13,7 @@ from pi_ai.messages import StopReason
 from pi_ai.wire.call import Call
 from pi_ai.wire.fields import billed, count, json_text, mapping, mappings, present, string
 from pi_ai.wire.protocol import JsonDecoder
+from pi_ai.wire.responses.grammars import grammar_of
 
 _KIND_OF_DELTA = {
     "response.output_text.delta": "message",
@@ -48,13 +49,16 @@ class ResponseDecoder(JsonDecoder):
         self._items: dict[str, list[_Item]] = {kind: [] for kind in _KINDS}
         self._by_index: dict[Any, _Item] = {}
         self._by_id: dict[str, _Item] = {}
+        changes = [message for message in (call.system, *call.messages) if message.role == "system"]
+        self._grammars = {t.name: grammar_of(t, call.compat) for change in changes for t in change.tools_added or ()}
 
     def event(self, event: JsonObject) -> None:
         name = event.get("type", "")
         if kind := _KIND_OF_DELTA.get(name):
             self._delta(self._find(kind, event.get("output_index"), event.get("item_id")), event)
         elif name in ("response.output_item.added", "response.output_item.done"):
-            self._item_event(mapping(event.get("item")), event.get("output_index"), done=name.endswith("done"))
+            data = self._as_function(mapping(event.get("item")))
+            self._item_event(data, event.get("output_index"), done=name.endswith("done"))
         elif name == "response.function_call_arguments.done":
             item = self._find("function_call", event.get("output_index"), event.get("item_id"))
             self._settle(item, json_text(event.get("arguments")))
@@ -70,6 +74,15 @@ class ResponseDecoder(JsonDecoder):
             self.fail(event)
         elif not name and "output" in event:
             self._response(event, "completed")
+
+    def _as_function(self, data: JsonObject) -> JsonObject:
+        """A grammar tool's text becomes its one argument. The JSON of a text that was cut off is left open."""
+        grammar = self._grammars.get(string(data.get("name")))
+        if not grammar or data.get("type") != "custom_tool_call":
+            return data
+        arguments = json_text({grammar.parameter: string(data.get("input"))})
+        whole = data.get("status") not in ("in_progress", "incomplete")
+        return data | {"type": "function_call", "arguments": arguments if whole else arguments.removesuffix('"}')}
 
     def _find(self, kind: str, index: Any, item_id: Any) -> _Item:
         """By index, unless the id names another item; one host changes ids on every event, and another has no index."""
@@ -170,7 +183,7 @@ class ResponseDecoder(JsonDecoder):
     def _reconcile(self, output: list[JsonObject]) -> None:
         """Match the final items to the streamed ones by id, or else by their turn among those of their kind."""
         met: Counter[str] = Counter()
-        for data in output:
+        for data in map(self._as_function, output):
             kind = string(data.get("type"))
             if kind not in _KINDS:
                 continue

@@ -7,8 +7,10 @@ from pi_ai.messages import AssistantMessage, SystemMessage, TextContent, Tool, T
 from pi_ai.options import Request
 from pi_ai.transform.system import update_text
 from pi_ai.wire.call import Call
+from pi_ai.wire.efforts import plan_efforts
 from pi_ai.wire.fields import data_url, json_text, mapping, only_text, present, signed_json, string
 from pi_ai.wire.headers import conversation_headers
+from pi_ai.wire.responses.grammars import Grammar, grammar_of
 from pi_ai.wire.schemas import ALL_REQUIRED, ToolSchemas, reply_schema
 
 _MIN_OUTPUT_TOKENS = 16
@@ -16,20 +18,21 @@ _MIN_OUTPUT_TOKENS = 16
 
 def build_request(call: Call) -> Request:
     items = _Input(call)
+    efforts = plan_efforts(call, in_place=call.compat.supports_mid_convo_effort)
     body = present(
         model=call.model_id,
         stream=True,
         store=False,
         tools=[items.tool(tool) for tool in call.tools] or None,
-        input=items.encode(),
-        tool_choice={"type": "function", "name": call.forced_tool} if call.forced_tool else call.tool_choice,
+        input=items.encode(efforts.after),
+        tool_choice=items.tool_choice(),
         max_output_tokens=max(call.max_tokens, _MIN_OUTPUT_TOKENS) if call.compat.supports_max_output_tokens else None,
         temperature=call.temperature,
     )
     if wanted := call.options.get("output_schema"):
         schema, strict = reply_schema(wanted, ALL_REQUIRED)
         body["text"] = {"format": {"type": "json_schema", "name": "output", "schema": schema, "strict": strict}}
-    body |= _reasoning_fields(call) | _cache_fields(call) | call.sampling_params
+    body |= _reasoning_fields(efforts.opening) | _cache_fields(call) | call.sampling_params
     return Request(call.url("/responses"), body, conversation_headers(call, ("session-id", "x-client-request-id")))
 
 
@@ -61,36 +64,60 @@ class _Input:
         self._schemas = ToolSchemas(call, ALL_REQUIRED)
         self._items: list[JsonObject] = []
         self._used_ids: set[str] = set()
+        self._grammars: dict[str, Grammar | None] = {}  # Of the tools declared so far.
+        self._custom_calls: set[str] = set()
 
     def tool(self, tool: Tool) -> JsonObject:
+        grammar = self._grammars[tool.name] = grammar_of(tool, self._call.compat)
+        if grammar:
+            return {"type": "custom", "name": tool.name, "description": tool.description, "format": grammar.format}
         schema, strict = self._schemas.of(tool)
         function = {"type": "function", "name": tool.name, "description": tool.description, "parameters": schema}
         # Where `strict` is known it is always sent: without it the server may make optional parameters required.
         return function | {"strict": strict} if self._call.compat.supports_strict_mode else function
 
-    def encode(self) -> list[JsonObject]:
+    def tool_choice(self) -> JsonObject | str | None:
+        if name := self._call.forced_tool:
+            return {"type": "custom" if self._grammars.get(name) else "function", "name": name}
+        return self._call.tool_choice
+
+    def encode(self, efforts: dict[int, str]) -> list[JsonObject]:
         items = self._items
         if prompt := self._call.system_prompt:
             items.append({"role": self._call.system_role, "content": prompt})
-        for message in self._call.messages:
+        for at, message in enumerate(self._call.messages):
             if message.role == "assistant":
                 self._assistant(message)
             elif message.role == "toolResult":
                 call_id = message.tool_call_id.partition("|")[0]
                 output = only_text(message.content) or _parts(message.content)
-                items.append({"type": "function_call_output", "call_id": call_id, "output": output})
+                kind = "custom_tool_call_output" if call_id in self._custom_calls else "function_call_output"
+                items.append({"type": kind, "call_id": call_id, "output": output})
             elif message.role == "user":
                 items.append({"role": "user", "content": _parts(message.content)})
             else:
                 self._update(message)
+            if effort := efforts.get(at):
+                items.append({"type": "configuration_update", "reasoning": {"effort": effort}})
         return items
 
     def _update(self, change: SystemMessage) -> None:
         if change.tools_added:
-            tools = [self.tool(tool) for tool in change.tools_added]
-            self._items.append({"type": "additional_tools", "role": "developer", "tools": tools})
+            self._items += self._additions([self.tool(tool) for tool in change.tools_added])
         if text := update_text(change):
             self._items.append({"role": self._call.system_role, "content": text})
+
+    def _additions(self, tools: list[JsonObject]) -> list[JsonObject]:
+        """Without an item for the purpose, new tools are presented as what a search by the model has found."""
+        compat = self._call.compat
+        if compat.supports_additional_tools or not compat.supports_tool_search:
+            return [{"type": "additional_tools", "role": "developer", "tools": tools}]
+        search = {"call_id": self._new_id("search"), "execution": "client", "status": "completed"}
+        arguments = {"query": " ".join(tool["name"] for tool in tools), "limit": len(tools)}
+        return [
+            {"type": "tool_search_call", **search, "arguments": arguments},
+            {"type": "tool_search_output", **search, "tools": [tool | {"defer_loading": True} for tool in tools]},
+        ]
 
     def _assistant(self, message: AssistantMessage) -> None:
         after_reasoning = False
@@ -115,6 +142,10 @@ class _Input:
 
     def _function_call(self, call: ToolCall, needs_id: bool) -> JsonObject:
         call_id, _, stored_id = call.id.partition("|")
+        if grammar := self._grammars.get(call.name):
+            self._custom_calls.add(call_id)
+            text, own_id = string(call.arguments.get(grammar.parameter)), self._claim(stored_id, "ctc")
+            return present(type="custom_tool_call", id=own_id, call_id=call_id, name=call.name, input=text)
         item = {"type": "function_call", "call_id": call_id, "name": call.name, "arguments": json_text(call.arguments)}
         if item_id := self._claim(stored_id, "fc") or (needs_id and self._new_id("fc")):
             item["id"] = item_id

@@ -36,7 +36,8 @@ def _parts(content: str | list[JsonObject] | None) -> list[Part]:
 
 def read(body: JsonObject) -> Reading:
     system = [Turn("system", _parts(body["system"]))] if body.get("system") else []
-    turns = [Turn(message["role"], _parts(message["content"])) for message in body["messages"]]
+    said = [message for message in body["messages"] if message["content"] or not message.get("output_config")]
+    turns = [Turn(message["role"], _parts(message["content"])) for message in said]
     return Reading(system + turns, [tool["name"] for tool in body.get("tools", ()) if "input_schema" in tool])
 
 

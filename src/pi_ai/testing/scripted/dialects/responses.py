@@ -52,7 +52,8 @@ def _items(body: JsonObject) -> list[JsonObject]:
 def read(body: JsonObject) -> Reading:
     system = [Turn("system", _parts(body["instructions"]))] if body.get("instructions") else []
     tools = [tool["name"] for tool in body.get("tools") or () if tool["type"] in ("function", "custom")]
-    return Reading(system + [_turn(item) for item in _items(body)], tools)
+    turns = [_turn(item) for item in _items(body) if item.get("type") != "configuration_update"]
+    return Reading(system + turns, tools)
 
 
 def _output_without_call(request: Received) -> bool:
